@@ -1,0 +1,1 @@
+//! Shrinks Rust source.

@@ -1,5 +1,7 @@
 //! Shrinks Python source.
 
+mod literals;
+
 use crate::shrink::{Gate, Options, Shrunk};
 use crate::source::SourceError;
 

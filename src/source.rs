@@ -115,8 +115,8 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, SourceError> {
     let text = match bytes {
         [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes)?,
         [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes)?,
-        [1.., 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
-        [0, 1.., ..] => decode_utf16(bytes, u16::from_be_bytes)?,
+        [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
+        [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
         _ => {
             let bytes = bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes);
             let not_utf8 = |error: std::str::Utf8Error| {

@@ -1,1 +1,5 @@
 //! Shrinks Rust source.
+
+mod edition;
+
+pub use edition::Edition;

@@ -37,12 +37,8 @@ pub fn careless(game: Game, seed: u64) -> Script {
     script
 }
 
-fn is_over(state: &State) -> bool {
-    state.ending().is_some() || state.board.is_stuck()
-}
-
 fn type_past_the_end(script: &mut Script, rng: &mut Rng) {
-    if is_over(&script.last_state()) {
+    if script.last_state().is_over() {
         script.moves.extend((0..rng.u8(..5)).map(|_| any_move(rng)));
     }
 }
@@ -55,7 +51,7 @@ fn any_move(rng: &mut Rng) -> Move {
 fn wander(script: &mut Script, count: usize, repeat_percent: u8, rng: &mut Rng) {
     let mut state = script.last_state();
     for _ in 0..count {
-        if is_over(&state) {
+        if state.is_over() {
             return;
         }
         let repeated = script

@@ -74,6 +74,11 @@ impl State {
         }
     }
 
+    /// No move will change anything. `2048-post` gets here without saying so.
+    pub fn is_over(&self) -> bool {
+        self.ending().is_some() || self.board.is_stuck()
+    }
+
     /// Appends all that a solution prints on reaching this position.
     pub fn print(&self, output: &mut Vec<u8>) {
         match self.game {

@@ -41,6 +41,12 @@ fn real_specials() -> Vec<(&'static str, Script)> {
             has_won(state) && state.board.is_stuck()
         })
     });
+    let upside_down = |state: &State| {
+        let mut turned = *state;
+        turned.board.0.reverse();
+        disorder(&turned)
+    };
+    let far_win = steered(new(200), BEAM, upside_down, has_won);
     vec![
         ("no-moves", new(7)),
         (
@@ -50,6 +56,7 @@ fn real_specials() -> Vec<(&'static str, Script)> {
         ("largest-seed", with_keys(new(*SEEDS.end()), "dsawddssaaww")),
         ("smallest-state", with_keys(new(SEED_BEFORE_ONE), "sdwa")),
         ("win-then-more-input", with_keys(win.unwrap(), "wasd")),
+        ("win-in-the-last-row", far_win.unwrap()),
         ("win-on-a-stuck-board", stuck_win.unwrap()),
     ]
 }

@@ -2,9 +2,11 @@
 
 mod cli;
 mod game;
+mod process;
 mod python;
 mod rust;
 mod shrink;
 mod source;
+mod toolchain;
 
 pub use cli::run;

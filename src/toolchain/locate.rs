@@ -1,0 +1,54 @@
+//! Finds a program on the `PATH`, and the real one behind a pyenv shim.
+
+use std::env;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+/// The absolute path that a shell would run for `program`.
+pub fn on_path(program: &Path) -> Option<PathBuf> {
+    let found = if program.components().count() > 1 {
+        Some(program.to_owned()).filter(|path| is_executable(path))
+    } else {
+        env::split_paths(&env::var_os("PATH")?)
+            .map(|folder| folder.join(program))
+            .find(|path| is_executable(path))
+    };
+    std::path::absolute(found?).ok()
+}
+
+fn is_executable(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Follows pyenv's rules in the plain case of one installed version, since running the shim takes
+/// longer than shrinking most programs. Any other case is left to the shim.
+pub fn behind_pyenv_shim(shim: &Path) -> Option<PathBuf> {
+    let root = shim
+        .parent()
+        .filter(|folder| folder.ends_with("shims"))?
+        .parent()?;
+    if env::var_os("PYENV_DIR").is_some() {
+        return None;
+    }
+    let version = env::var("PYENV_VERSION")
+        .ok()
+        .filter(|version| !version.is_empty())
+        .or_else(|| {
+            let here = env::current_dir().ok()?;
+            let mut files = here
+                .ancestors()
+                .map(|folder| folder.join(".python-version"))
+                .chain([root.join("version")]);
+            files.find_map(|file| fs::read_to_string(file).ok())
+        })?;
+    let version = version.trim();
+    let real = root
+        .join("versions")
+        .join(version)
+        .join("bin")
+        .join(shim.file_name()?);
+    // A checked-out `.python-version` must not point us at a program of its own.
+    (!version.contains('/') && !version.starts_with('.') && is_executable(&real)).then_some(real)
+}

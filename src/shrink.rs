@@ -17,6 +17,8 @@ pub struct Options {
     pub entry_points: Vec<String>,
     /// The judge ignores the exit status, so a program may end by crashing.
     pub may_crash: bool,
+    /// Cases or a test will run the result, and a rewrite that fails them will be backed out.
+    pub verified: bool,
 }
 
 /// A named way to shorten code, as `--explain` lists it.

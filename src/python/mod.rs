@@ -1,6 +1,11 @@
 //! Shrinks Python source.
 
+mod ast;
+mod driver;
 mod literals;
+mod parse;
+mod print;
+mod rewrites;
 
 use crate::shrink::{Gate, Options, Shrunk};
 use crate::source::SourceError;
@@ -11,9 +16,16 @@ pub struct Version(pub u8);
 
 pub fn shrink(
     source: &[u8],
-    _version: Version,
-    _options: &Options,
-    _gate: &Gate,
+    version: Version,
+    options: &Options,
+    gate: &Gate,
 ) -> Result<Shrunk, SourceError> {
-    Ok(Shrunk::unchanged(source))
+    let text = parse::decode(source)?.text;
+    parse::with_stack(text.len(), || {
+        let mut module = parse::parse(&text, version)?;
+        let mut cx = rewrites::Cx::new(version, options, gate);
+        driver::rewrite(&mut module, &mut cx);
+        cx.ledger.code = print::print(&module, version, print::Style::default()).into_bytes();
+        Ok(cx.ledger)
+    })
 }

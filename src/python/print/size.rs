@@ -1,0 +1,49 @@
+//! What a piece of a tree will cost once its names are short.
+
+use super::{Printer, Style};
+use crate::python::Version;
+use crate::python::ast::{Expr, Slot, Stmt};
+use crate::source::Score;
+
+/// The price of a string that the target version cannot spell, so that no rewrite makes one.
+const IMPOSSIBLE: usize = 10_000;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sizer {
+    pub version: Version,
+    pub score: Score,
+}
+
+impl Sizer {
+    fn measure(self, print: impl FnOnce(&mut Printer)) -> usize {
+        let mut printer = Printer::new(self.version, Style::default());
+        printer.measuring = true;
+        printer.out.reserve(128);
+        print(&mut printer);
+        self.score.of(printer.out.as_bytes()) + printer.impossible * IMPOSSIBLE
+    }
+
+    /// With the brackets and spaces that it needs in `slot`.
+    pub fn expr(self, expr: &Expr, slot: Slot) -> usize {
+        let before = if slot.after_keyword { "k" } else { "" };
+        let after = slot.before_keyword.unwrap_or("");
+        let total = self.measure(|printer| {
+            printer.push(before);
+            if slot.usage.is_target() {
+                printer.target(expr, slot.fit);
+            } else {
+                printer.expr(expr, slot.fit);
+            }
+            printer.token(after);
+        });
+        total - before.len() - after.len()
+    }
+
+    /// Statements in a row, `depth` levels in, with the separators between them.
+    pub fn stmts(self, stmts: &[Stmt], depth: usize) -> usize {
+        self.measure(|printer| {
+            printer.depth = depth;
+            printer.lines(stmts);
+        })
+    }
+}

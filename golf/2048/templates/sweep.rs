@@ -1,0 +1,85 @@
+// 2048 as sweeps over neighbouring cells, modulo 17.
+//
+// The cells are 1 to 16 in reading order. Multiplying a cell's number by 4 modulo 17 turns the
+// board a quarter, so one loop slides the tiles in every direction. Tiles are held doubled, which
+// makes the smallest 4 and leaves the two low bits free for a comparison below.
+fn main() {
+    // One pattern declares the board and takes the other variables' zeros from it.
+    // `state` is 0 for a win, 1 for a loss and 2 while play goes on.
+    let mut board @ [mut random, mut score, mut state, mut cursor, ..] = [0; 17];
+    for line in std::io::stdin().lines().flatten() {
+        // Only the first line is a number.
+        //@ choose
+        random = line.parse().unwrap_or(random);
+        //@ or
+        random += line.parse().unwrap_or(0);
+        //@ end
+
+        // Six quarter turns. Of the first four, the one that the key names moves tiles. The last
+        // two only look for a move, along the rows and along the columns.
+        for turn in 0..6 {
+            let before @ mut empties = board;
+
+            // Four sweeps of 17 steps. The first two close gaps, the third merges, and the last
+            // closes the gaps that merging left.
+            for step in 0..69 {
+                let near = cursor;
+                cursor = (step << 2 * turn) % 17;
+                // The left side is 0 where `near` is empty, or in the third sweep where it equals
+                // its neighbour, and else at least 4. The right side is 0 where the pair spans two
+                // rows, and else at most 3. The block runs for any pair that could move.
+                if board[near] ^ step % 51 / 34 * board[cursor] < !step % 17 % 4 && {
+                    state = 2;
+                    {@ line == "awds  "[turn..=turn] @| "awds".find(&line) == Some(turn) @}
+                } {
+                    // One doubled tile is what the merge scores; a slide adds 0.
+                    score += board[near];
+                    board[near] += board[cursor];
+                    board[cursor] = 0;
+                }
+            }
+
+            // The last step left `cursor` at 0, so now it counts the empty cells.
+            for cell in 1..17 {
+                // Every cell is written to the list, but only an empty one stays: no power of two
+                // is a multiple of 3.
+                empties[cursor] = cell;
+                cursor += {@ 1 >> board[cell] % 3 @| 1 / (board[cell] + 1) @};
+                // The divisor is 1 for a doubled 2048, and more than 2 for every other cell.
+                state %= {@ !board[cell] % 26 @| 4097 - board[cell] @};
+                if turn > 4 {
+                    //@ choose
+                    // The precision cuts the newline off, except after every fourth cell.
+                    print!("{:5}{:.*}", board[cell] / 2, 1 >> cell % 4, "\n");
+                    //@ or
+                    print!("{:5}{}", board[cell] / 2, &"\n"[..1 >> cell % 4]);
+                    //@ end
+                }
+            }
+
+            // Fewer than two tiles: these are the two spawns that start the game.
+            if before != board || cursor > 14 {
+                // `!0 >> 33` is 2147483647 in 64 bits.
+                random = random * 48271 % {@ (!0 >> 33) @| 2147483647 @};
+                // Filling the last empty cell loses, unless a later turn finds a move.
+                state = cursor;
+                board[empties[random / 10 % cursor]] = 4 << (1 >> random % 10);
+            }
+        }
+
+        //@ choose
+        print!("{score}\n{}", ["WIN\n", "LOSE\n", ""][state]);
+        //@ or
+        println!("{score}{}", ["\nWIN", "\nLOSE", ""][state]);
+        //@ end
+
+        //@ choose
+        // Division by zero ends the game, with or without overflow checks.
+        random /= state / 2;
+        //@ or
+        if state < 2 {
+            break;
+        }
+        //@ end
+    }
+}

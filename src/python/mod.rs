@@ -3,6 +3,7 @@
 mod ast;
 mod driver;
 mod literals;
+pub mod pack;
 mod parse;
 mod print;
 mod rewrites;

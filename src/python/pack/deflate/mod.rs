@@ -1,0 +1,102 @@
+//! Packs a program as a raw deflate stream, in a string that `#coding:L1` lets hold any byte.
+
+mod code;
+mod compress;
+mod emit;
+mod parse;
+mod symbols;
+mod tune;
+
+use super::draft::Draft;
+use super::{Packed, Program};
+use compress::estimate_bits;
+#[cfg(test)]
+pub use compress::libdeflate;
+
+/// zlib's first buffer. Until it is full, a copy can reach back past the window that was asked for.
+const FIRST_BUFFER: usize = 16 << 10;
+
+pub fn pack(program: &Program) -> Packed {
+    let effort = program.options.effort as usize;
+    let (modules, _) = leading_import(program.body);
+    let imports_zlib = modules
+        .split(|&byte| byte == b',')
+        .any(|module| module == b"zlib");
+    let may_import = imports_zlib || program.ignores_global("zlib");
+    let moves_import =
+        imports_zlib || may_import && estimate_moved(program.body) < estimate_bits(program.body);
+    let draft = (effort > 0).then(|| Draft::of(program)).flatten();
+    let cost = if moves_import {
+        estimate_moved
+    } else {
+        estimate_bits
+    };
+    let text = draft.map_or_else(
+        || program.body.to_vec(),
+        |draft| draft.best_text(effort, cost),
+    );
+    let (modules, payload) = if moves_import {
+        leading_import(&text)
+    } else {
+        (&[][..], &text[..])
+    };
+    let start = match (may_import, imports_zlib, modules) {
+        (false, ..) => b"exec(__import__('zlib')".to_vec(),
+        (_, true, _) => [b"import ", modules, b"\nexec(zlib"].concat(),
+        (.., []) => b"import zlib\nexec(zlib".to_vec(),
+        _ => [b"import zlib,", modules, b"\nexec(zlib"].concat(),
+    };
+    Packed {
+        code: stub(&start, &compress::literal(payload, effort), payload.len()),
+        payload: payload.to_vec(),
+    }
+}
+
+pub fn estimate(code: &[u8]) -> usize {
+    stub(b"import zlib\nexec(zlib", b"''", code.len()).len()
+        + estimate_moved(code).div_ceil(8) as usize
+}
+
+fn stub(start: &[u8], literal: &[u8], payload_size: usize) -> Vec<u8> {
+    let window: &[u8] = if payload_size <= FIRST_BUFFER {
+        b"~9"
+    } else {
+        b"-15"
+    };
+    [
+        b"#coding:L1\n",
+        start,
+        b".decompress(bytes(",
+        literal,
+        b",'L1'),",
+        window,
+        b"))",
+    ]
+    .concat()
+}
+
+/// The bits that the text costs once its first import has moved into the header.
+fn estimate_moved(text: &[u8]) -> u32 {
+    let (modules, rest) = leading_import(text);
+    estimate_bits(rest) + 8 * (modules.len() + usize::from(!modules.is_empty())) as u32
+}
+
+/// What a first `import` statement lists, if it can move into the header, and the rest.
+fn leading_import(text: &[u8]) -> (&[u8], &[u8]) {
+    let split = || {
+        let text = text.strip_prefix(b"import ")?;
+        let end = text
+            .iter()
+            .position(|&byte| !byte.is_ascii_alphanumeric() && !b"_., ".contains(&byte))?;
+        let rest = text[end..]
+            .strip_prefix(b"\n")
+            .or(text[end..].strip_prefix(b";"))?;
+        // A string that came first in the rest would become the docstring.
+        let mut signs = rest.iter().skip_while(|byte| b"(rRuU".contains(byte));
+        let is_plain = signs
+            .next()
+            .is_some_and(|byte| byte.is_ascii_graphic() && !b"'\"#\\".contains(byte));
+        is_plain.then_some((&text[..end], rest))
+    };
+    split().unwrap_or((&[], text))
+}

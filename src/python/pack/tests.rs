@@ -173,7 +173,7 @@ fn headers_are_as_short_as_the_program_allows() {
         [
             overhead("X=[*map(str,x)]"),
             overhead("x\n[*map(str,x)]"),
-            overhead("A\n[*map(str,x)]")
+            overhead("A=1\n[*map(str, x)]")
         ],
         [49, 49, 50]
     );

@@ -1,61 +1,73 @@
 //! Arguments, wiring, printing and exit status.
 
+mod args;
+mod check;
+mod explain;
+mod generate;
+mod min;
+mod oracle;
+mod output;
+mod play;
+mod progress;
+mod report;
+mod small_commands;
+
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
 use clap::Parser;
 
-use crate::shrink::{Gate, Options};
+use crate::process;
+use crate::toolchain::Toolchains;
+use args::{Cli, Command};
 
-#[derive(Parser)]
-enum Command {
-    Min {
-        file: PathBuf,
-        #[arg(long)]
-        library: bool,
-        #[arg(long)]
-        bold: bool,
-        #[arg(long)]
-        explain: bool,
-        #[arg(long, default_value_t = 1)]
-        effort: u32,
-    },
+/// Parsers and printers recurse, and untouched stack costs nothing.
+const STACK: usize = 256 * process::MIB;
+
+/// How a command that did its work ended. One that could not is an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Good = 0,
+    /// A solution is wrong or over budget.
+    Failed = 1,
+    /// A usage, input, configuration or toolchain error, which has been reported.
+    Error = 2,
 }
 
 /// Runs the command line `args`, whose first item is the program's name.
+///
+/// It takes the process over: it handles the signals that end one, and adopts orphaned descendants.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let Command::Min {
-        file,
-        library,
-        bold,
-        explain,
-        effort,
-    } = Command::parse_from(args);
-    let options = Options {
-        effort,
-        library,
-        ..Options::default()
-    };
-    let min = || -> anyhow::Result<()> {
-        let shrunk = crate::python::shrink(
-            &std::fs::read(&file)?,
-            crate::python::Version(11),
-            &options,
-            &Gate::open(bold),
-        )
-        .map_err(|error| error.in_file(&file))?;
-        for (rewrite, saved) in shrunk.savings.iter().filter(|_| explain) {
-            eprintln!("{saved:6} {}", rewrite.name);
-        }
-        Ok(std::io::stdout().write_all(&shrunk.code)?)
-    };
-    match min() {
-        Ok(()) => ExitCode::SUCCESS,
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
+            let _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
         }
+    };
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).build();
+    let status = pool
+        .map_err(Into::into)
+        .and_then(|pool| pool.install(|| dispatch(cli)));
+    ExitCode::from(status.unwrap_or_else(|error| output::report_error(&error)) as u8)
+}
+
+fn dispatch(cli: Cli) -> Result<Status> {
+    // A game has a terminal to restore, and sees to its own signals.
+    if !matches!(cli.command, Command::Play(_)) {
+        process::supervise()?;
+    }
+    let toolchains = &Toolchains::new(cli.python, cli.rustc);
+    match cli.command {
+        Command::Gen(args) => generate::run(&args, toolchains),
+        Command::Check(args) => check::run(&args, toolchains),
+        Command::Min(args) => min::run(&args, toolchains),
+        Command::Report(args) => report::run(&args),
+        Command::Play(args) => small_commands::play(&args),
+        Command::Init(args) => small_commands::init(&args),
+        Command::Tighten { holes } => small_commands::tighten(&holes),
+        Command::Unpack(args) => small_commands::unpack(&args),
+        Command::Completions { shell } => small_commands::completions(shell),
     }
 }

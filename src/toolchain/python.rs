@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock};
 use anyhow::{Context, Result, anyhow, ensure};
 
 use super::locate;
-use crate::process::{Command, ForkServer, Outcome, Scratch, Streams};
+use crate::process::{Command, ForkServer, MIB, Outcome, Scratch, Streams};
 use crate::python::Version;
 use crate::source::SourceError;
 
@@ -115,6 +115,26 @@ impl Python {
             })
         };
         Ok(parse())
+    }
+
+    /// Whether a packed program hands exactly `payload` to `exec`. The payload does not run.
+    pub fn hands_to_exec(&self, packed: &[u8], payload: &[u8]) -> Result<bool> {
+        let launch = Launch {
+            hash_seed: 0,
+            memory: 1024 * MIB,
+            from_stdin: false,
+            hidden_modules: &[],
+        };
+        let streams = Streams::for_tool(b"");
+        let run = PythonRun {
+            launch,
+            program: include_bytes!("payload.py"),
+            beside: &[("packed.py", packed)],
+            args: &[],
+            streams,
+        };
+        let outcome = self.run_cold(&run)?;
+        Ok(outcome.succeeded() && outcome.stdout == payload)
     }
 
     pub fn run_cold(&self, run: &PythonRun) -> Result<Outcome> {

@@ -71,6 +71,8 @@ pub struct Rustc {
     installation: Arc<Installation>,
     pub edition: Edition,
     optimised: bool,
+    /// Builds a crate that need have no `main`.
+    library: bool,
 }
 
 /// A built program.
@@ -83,6 +85,14 @@ impl Rustc {
             installation,
             edition,
             optimised,
+            library: false,
+        }
+    }
+
+    pub fn for_library(self) -> Self {
+        Self {
+            library: true,
+            ..self
         }
     }
 
@@ -184,6 +194,7 @@ impl Rustc {
         [format!("--edition={}", self.edition)]
             .into_iter()
             .chain(optimise)
+            .chain(self.library.then(|| "--crate-type=lib".to_owned()))
             .collect()
     }
 

@@ -1,0 +1,1 @@
+for index in range(100):print(index%3//2*'Fizz'+index%5//4*'Buzz'or-~index)

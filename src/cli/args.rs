@@ -1,0 +1,329 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
+
+use crate::hole::{JudgeName, Rules, Shard};
+use crate::judge::Judge;
+use crate::python::pack::Packer;
+use crate::report::Format;
+use crate::rust::Edition;
+use crate::source::{Lang, Score};
+
+/// Turns readable Python or Rust into the smallest source that it can show to behave the same.
+#[derive(Parser)]
+#[command(
+    name = "golf",
+    version,
+    after_help = "\
+Examples:
+  golf min program.py        Shrink a program
+  golf gen --lang py         Print a tiny, verified 2048
+  golf init myhole           Start a hole of your own
+  golf check                 Judge every solution
+
+Exit status: 0 all good; 1 a solution is wrong or over budget; 2 any other error."
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The Python interpreter [default: python3]
+    #[arg(
+        long,
+        global = true,
+        env = "GOLF_PYTHON",
+        hide_env_values = true,
+        value_name = "PROGRAM",
+        help_heading = "Toolchains"
+    )]
+    pub python: Option<PathBuf>,
+    /// The Rust compiler [default: rustc]
+    #[arg(
+        long,
+        global = true,
+        env = "GOLF_RUSTC",
+        hide_env_values = true,
+        value_name = "PROGRAM",
+        help_heading = "Toolchains"
+    )]
+    pub rustc: Option<PathBuf>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Shrink any Python or Rust program
+    #[command(after_help = "\
+Examples:
+  golf min program.py                            Safe rewrites only
+  golf min program.rs --cases tests/ --bold      More rewrites, verified on tests/*.in
+  golf min lib.py --library --test 'sh test.sh {}'
+  golf min src/ -o small/ --pack auto")]
+    Min(Min),
+    /// Search a hole's templates for the smallest program that passes
+    #[command(after_help = "\
+Examples:
+  golf gen --lang py > 2048.py
+  golf gen myhole --lang rs --effort 5 --explain
+  golf gen --write --shard 2/8                   Update an eighth of all holes")]
+    Gen(Generate),
+    /// Run solutions on their cases, and hold them to their budgets
+    #[command(after_help = "\
+Examples:
+  golf check
+  golf check 2048 --file attempt.py --fresh 500 --seed 7
+  golf check --shard 2/8 --format json > shard-2.json")]
+    Check(Check),
+    /// List sizes and budgets, and their change since a git revision
+    #[command(after_help = "\
+Examples:
+  golf report --base origin/main --format markdown
+  golf report shard-*.json                       Merge the results of `check --shard`
+  golf report --badges badges/ --chart sizes.svg")]
+    Report(Report),
+    /// Make a small working hole to start from
+    #[command(after_help = "Examples:\n  golf init myhole\n  golf init task001 --judge arc")]
+    Init(Init),
+    /// Lower the budgets in hole.toml to today's sizes; never raises one
+    #[command(after_help = "Examples:\n  golf tighten\n  golf tighten myhole")]
+    Tighten {
+        /// [default: all]
+        #[arg(value_name = "HOLE")]
+        holes: Vec<String>,
+    },
+    /// Turn packed or golfed code back into indented source, without running it
+    #[command(
+        after_help = "Examples:\n  golf unpack packed.py\n  golf unpack golfed.rs -o readable.rs"
+    )]
+    Unpack(Unpack),
+    /// Play 2048, or print the reference output for a script
+    #[command(after_help = "Examples:\n  golf play\n  golf play 2048-post --script moves.txt")]
+    Play(Play),
+    /// Print a shell's completion script
+    #[command(
+        after_help = "Examples:\n  golf completions bash > ~/.local/share/bash-completion/completions/golf"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+/// What `gen` and `min` share.
+#[derive(Args)]
+pub struct Search {
+    /// Pack Python where that measures smaller and the judge allows it
+    #[arg(long, value_name = "PACKER", default_value = "none", value_parser = pack_parser())]
+    pub pack: Pack,
+    /// What to make small
+    #[arg(long, value_enum, default_value_t)]
+    pub score: Score,
+    /// Scales how many candidates are tried; 0 is one pass with no search
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(..=10_000))]
+    pub effort: u32,
+    /// Tell on standard error what each choice and rewrite saved
+    #[arg(long)]
+    pub explain: bool,
+}
+
+/// How solutions are built and started.
+#[derive(Args)]
+pub struct Running {
+    /// Start a new interpreter for every case, rather than forking a warm one
+    #[arg(long)]
+    pub cold: bool,
+    /// Rust's edition [default: the hole's or the judge's, or else 2021]
+    #[arg(long, value_name = "YEAR")]
+    pub edition: Option<Edition>,
+}
+
+#[derive(Args)]
+pub struct Min {
+    /// Source files, or folders of them; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+    /// Write here; a folder, for several files
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Verify on these cases: NAME.in or NAME.args, and optionally NAME.out
+    #[arg(long, value_name = "DIR")]
+    pub cases: Option<PathBuf>,
+    /// Verify with this shell command; `{}` is the candidate's path, and exit 0 accepts
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub test: Option<String>,
+    /// Keep what importers can see
+    #[arg(long)]
+    pub library: bool,
+    /// Add rewrites that only --cases or --test can vouch for
+    #[arg(long)]
+    pub bold: bool,
+    /// Whose rules to run, compare and pack by
+    #[arg(long, value_enum, default_value_t)]
+    pub judge: JudgeName,
+    /// The language, where a file's name does not tell
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    #[command(flatten)]
+    pub search: Search,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Generate {
+    /// [default: the only hole, or else 2048; with --shard, all]
+    pub hole: Option<String>,
+    /// May be left out when the hole has one language, or with --write for all
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    /// Write the program here
+    #[arg(short, long, value_name = "FILE", conflicts_with = "shard")]
+    pub output: Option<PathBuf>,
+    /// Update the hole's solutions/generated.*
+    #[arg(long)]
+    pub write: bool,
+    /// Judge every variant tried, and list them in place of the program
+    #[arg(long)]
+    pub all: bool,
+    /// Take only part K of N of the holes
+    #[arg(long, value_name = "K/N", requires = "write")]
+    pub shard: Option<Shard>,
+    #[command(flatten)]
+    pub search: Search,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Check {
+    /// [default: all]
+    #[arg(value_name = "HOLE")]
+    pub holes: Vec<String>,
+    /// Only this language
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    /// Check this attempt in place of the hole's solutions
+    #[arg(long, value_name = "PATH")]
+    pub file: Option<PathBuf>,
+    /// Add N cases from the hole's generator
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=1_000_000))]
+    pub fresh: u32,
+    /// The seed of the first fresh case; each next one takes the next number
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub seed: u64,
+    /// Run only this input, which the reference answers; `-` is standard input
+    #[arg(long, value_name = "FILE", conflicts_with = "fresh")]
+    pub input: Option<PathBuf>,
+    /// Save a failing generated input, once shrunk, in the hole's cases/
+    #[arg(long)]
+    pub save: bool,
+    /// Take only part K of N of the holes
+    #[arg(long, value_name = "K/N")]
+    pub shard: Option<Shard>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Report {
+    /// Merge these files from `check --format json` in place of measuring the solutions
+    #[arg(value_name = "JSON")]
+    pub shards: Vec<PathBuf>,
+    /// Add the change against this git revision
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Write an SVG badge for each solution, as DIR/HOLE/FILE.svg
+    #[arg(long, value_name = "DIR")]
+    pub badges: Option<PathBuf>,
+    /// Write an SVG chart of size over the git history
+    #[arg(long, value_name = "FILE")]
+    pub chart: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The hole's folder under golf/
+    pub name: String,
+    /// Whose rules the hole follows
+    #[arg(long, value_enum, default_value_t)]
+    pub judge: JudgeName,
+}
+
+#[derive(Args)]
+pub struct Unpack {
+    /// `-` is standard input
+    pub file: PathBuf,
+    /// Write the source here
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// The language, where the file's name does not tell
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    /// Rust's edition
+    #[arg(long, value_name = "YEAR", default_value_t)]
+    pub edition: Edition,
+}
+
+#[derive(Args)]
+pub struct Play {
+    /// 2048 or 2048-post [default: the only hole, or else 2048]
+    pub hole: Option<String>,
+    /// From 1 to 2147483646 [default: random]
+    #[arg(long, value_name = "N", conflicts_with = "script")]
+    pub seed: Option<u64>,
+    /// Print the reference output for this script; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pack {
+    None,
+    Auto,
+    Only(Packer),
+}
+
+fn pack_parser() -> impl TypedValueParser<Value = Pack> {
+    let names = ["none", "auto"]
+        .into_iter()
+        .chain(Packer::ALL.map(Packer::name));
+    PossibleValuesParser::new(names).map(|name| {
+        match Packer::ALL.into_iter().find(|packer| packer.name() == name) {
+            Some(packer) => Pack::Only(packer),
+            None if name == "auto" => Pack::Auto,
+            None => Pack::None,
+        }
+    })
+}
+
+impl Running {
+    pub fn adjust(&self, rules: &mut Rules) {
+        rules.edition = self.edition.unwrap_or(rules.edition);
+    }
+}
+
+impl Search {
+    /// The packers that were asked for and that can be of use under this judge.
+    pub fn packers(&self, judge: &Judge) -> Vec<Packer> {
+        let has_zlib = !judge.rules.judge.hidden_modules().contains(&"zlib")
+            && judge.objection(b"import zlib").is_none();
+        let wanted = |packer: &Packer| match self.pack {
+            Pack::None => false,
+            Pack::Only(only) => only == *packer,
+            Pack::Auto => {
+                self.score == Score::Chars || !matches!(packer, Packer::Chars2 | Packer::Chars3)
+            }
+        };
+        let possible =
+            |packer: &Packer| judge.lang == Lang::Py && (has_zlib || *packer != Packer::Deflate);
+        Packer::ALL
+            .into_iter()
+            .filter(wanted)
+            .filter(possible)
+            .collect()
+    }
+}

@@ -1,0 +1,103 @@
+//! Standard output carries only the product; all else goes to standard error.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, IsTerminal, Read, Write};
+use std::path::Path;
+use std::sync::Once;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Context, Result, anyhow};
+
+use super::Status;
+use crate::hole::SourceFile;
+use crate::source::Lang;
+use crate::text::visible_lines;
+use crate::{files, process};
+
+/// A reader that has gone away has had all that it wants, so that is no error.
+fn finish_writing(written: io::Result<()>) -> Result<()> {
+    match written.and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write to standard output"),
+    }
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    finish_writing(io::stdout().write_all(bytes))
+}
+
+/// Colours are dropped where they are not wanted.
+pub fn print_styled(text: &str) -> Result<()> {
+    finish_writing(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// Code goes out exactly. Only a terminal gets a newline after it.
+pub fn emit_code(code: &[u8], destination: Option<&Path>) -> Result<()> {
+    match destination {
+        Some(path) => files::write(path, code),
+        None if io::stdout().is_terminal() && !code.ends_with(b"\n") => {
+            print_bytes(&[code, b"\n"].concat())
+        }
+        None => print_bytes(code),
+    }
+}
+
+pub fn say_styled(text: &str) {
+    let _ = super::progress::with_bar_hidden(|| anstream::stderr().write_all(text.as_bytes()));
+}
+
+/// One message on standard error, with users' text in it made harmless.
+pub fn say(message: impl Display) {
+    say_styled(&(visible_lines(message.to_string()) + "\n"));
+}
+
+fn say_labelled(style: Style, label: &str, message: impl Display) {
+    let message = visible_lines(message.to_string()).replace('\n', "\n  │ ");
+    say_styled(&format!("{style}{label}:{style:#} {message}\n"));
+}
+
+pub fn warn(message: impl Display) {
+    say_labelled(AnsiColor::Yellow.on_default().bold(), "warning", message);
+}
+
+pub fn report_error(error: &anyhow::Error) -> Status {
+    say_labelled(
+        AnsiColor::Red.on_default().bold(),
+        "error",
+        format_args!("{error:#}"),
+    );
+    Status::Error
+}
+
+pub fn warn_once_if_unconfined() {
+    static WARNED: Once = Once::new();
+    WARNED.call_once(|| process::confinement_gap().map_or((), warn));
+}
+
+/// A file, or standard input for `-`.
+pub fn read_input(path: &Path) -> Result<Vec<u8>> {
+    if path != "-" {
+        return files::read(path);
+    }
+    let mut bytes = Vec::new();
+    io::stdin()
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
+    Ok(bytes)
+}
+
+/// `lang` is for a file whose name does not tell.
+pub fn read_source(path: &Path, lang: Option<Lang>) -> Result<SourceFile> {
+    let code = read_input(path)?;
+    let unknown = || {
+        anyhow!(
+            "{}: cannot tell the language; name the file .py or .rs, or give --lang",
+            path.display()
+        )
+    };
+    Ok(SourceFile {
+        path: path.to_owned(),
+        lang: Lang::of(path).or(lang).ok_or_else(unknown)?,
+        code,
+    })
+}

@@ -1,0 +1,113 @@
+//! Reading and writing users' files, with errors that name them.
+
+use std::collections::HashSet;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Replaces a file in one step, making its folder if need be. A link is written through.
+pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    let replace = || -> std::io::Result<()> {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|file| !file.is_file()) {
+            // A device or a pipe, such as /dev/stdout, cannot be replaced.
+            return fs::write(path, bytes);
+        }
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::Builder::new()
+            .permissions(fs::Permissions::from_mode(0o666))
+            .tempfile_in(folder)?;
+        if let Some(existing) = existing {
+            draft.as_file().set_permissions(existing.permissions())?;
+        }
+        draft.write_all(bytes)?;
+        draft.as_file().sync_data()?;
+        draft.persist(&target)?;
+        Ok(())
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// What a folder holds, sorted and without hidden entries. A missing folder holds nothing.
+pub fn entries(folder: &Path) -> Result<Vec<PathBuf>> {
+    let list = || {
+        fs::read_dir(folder)?
+            .map(|entry| Ok(entry?.path()))
+            .collect::<std::io::Result<Vec<_>>>()
+    };
+    let mut paths = match list() {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Vec::new()
+        }
+        listed => listed.with_context(|| format!("cannot read {}", folder.display()))?,
+    };
+    paths.retain(|path| !name_of(path).starts_with('.'));
+    paths.sort();
+    Ok(paths)
+}
+
+/// Every file under a folder, sorted, following links but never in a circle.
+pub fn walk(root: &Path) -> Result<Vec<PathBuf>> {
+    let (mut files, mut folders, mut seen) = (Vec::new(), vec![root.to_owned()], HashSet::new());
+    while let Some(folder) = folders.pop() {
+        if seen.insert(folder.canonicalize().ok()) {
+            let (inner, plain): (Vec<_>, Vec<_>) = entries(&folder)?
+                .into_iter()
+                .partition(|path| path.is_dir());
+            folders.extend(inner);
+            files.extend(plain);
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+pub fn name_of(path: &Path) -> String {
+    path.file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
+}
+
+/// In lower case, and empty where there is none.
+pub fn extension_of(path: &Path) -> String {
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writing_keeps_links_and_permissions_and_leaves_no_draft() {
+        let folder = tempfile::tempdir().unwrap();
+        let (real, link) = (folder.path().join("new/real"), folder.path().join("link"));
+        write(&real, b"old").unwrap();
+        fs::set_permissions(&real, fs::Permissions::from_mode(0o750)).unwrap();
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        write(&link, b"new").unwrap();
+        assert_eq!(read(&real).unwrap(), b"new");
+        assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o750);
+        assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn walking_survives_a_circle_of_links() {
+        let folder = tempfile::tempdir().unwrap();
+        write(&folder.path().join("a/b"), b"").unwrap();
+        std::os::unix::fs::symlink(folder.path(), folder.path().join("a/up")).unwrap();
+        assert_eq!(walk(folder.path()).unwrap(), [folder.path().join("a/b")]);
+    }
+}

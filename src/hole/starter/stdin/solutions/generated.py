@@ -1,0 +1,1 @@
+for a in range(int(input())):print('*'*-~a)

@@ -1,0 +1,150 @@
+//! The way from a source to its smallest accepted form, which `gen` and `min` share.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Accept;
+use super::back_out::{Banned, shrink_until_accepted};
+use crate::python::pack::{self, Packed, Packer};
+use crate::python::{self, Version};
+use crate::rust::{self, Compiler, Edition};
+use crate::shrink::{Gate, Options, Rewrite, Shrunk};
+use crate::source::SourceError;
+
+#[derive(Clone, Copy)]
+pub enum Target<'a> {
+    Python(Version),
+    /// Without a compiler, only the rewrites that need none are made.
+    Rust(Edition, Option<&'a dyn Compiler>),
+}
+
+#[derive(Clone)]
+pub struct Shrinker<'a> {
+    pub target: Target<'a>,
+    pub options: Options,
+    pub bold: bool,
+    pub packers: Vec<Packer>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Polished {
+    pub shrunk: Shrunk,
+    /// Each packer that had something to offer, with its size.
+    pub packings: Vec<(Packer, usize)>,
+    /// The smallest accepted packing, where that beats the plain code.
+    pub packed: Option<(Packer, Vec<u8>)>,
+    /// Rewrites that failed at some place, and were left out there.
+    pub backed_out: Vec<Rewrite>,
+}
+
+impl Polished {
+    pub fn code(&self) -> &[u8] {
+        self.packed
+            .as_ref()
+            .map_or(&self.shrunk.code, |(_, code)| code)
+    }
+}
+
+impl Shrinker<'_> {
+    /// One safe pass with no search and no compiler, and the size that it may come to when packed.
+    pub fn sketch(&self, source: &[u8]) -> Result<(Vec<u8>, usize), SourceError> {
+        let target = match self.target {
+            Target::Rust(edition, _) => Target::Rust(edition, None),
+            python => python,
+        };
+        let code = shrink(
+            target,
+            source,
+            &Options {
+                effort: 0,
+                ..self.options.clone()
+            },
+            &Gate::open(false),
+        )?
+        .code;
+        let size = self
+            .packers
+            .iter()
+            .map(|&packer| pack::estimate(&code, packer))
+            .fold(self.size(&code), usize::min);
+        Ok((code, size))
+    }
+
+    pub fn size(&self, code: &[u8]) -> usize {
+        self.options.score.of(code)
+    }
+
+    /// Shrinks and packs `source`, never to more than it was. `None` if no form of it is accepted.
+    /// `unpacks` is asked of a packing before `accept` is.
+    pub fn polish(
+        &self,
+        path: &Path,
+        source: &[u8],
+        accept: Accept,
+        unpacks: &dyn Fn(&Packed) -> Result<bool>,
+    ) -> Result<Option<Polished>> {
+        let shrink = |gate: &Gate| {
+            shrink(self.target, source, &self.options, gate).map_err(|error| error.in_file(path))
+        };
+        let mut banned = Banned::default();
+        let mut best = shrink_until_accepted(shrink, false, accept, &mut banned)?;
+        if self.bold {
+            let bold = shrink_until_accepted(shrink, true, accept, &mut banned)?;
+            best = best
+                .into_iter()
+                .chain(bold)
+                .min_by_key(|shrunk| self.size(&shrunk.code));
+        }
+        let shrunk = match best.filter(|shrunk| self.size(&shrunk.code) <= self.size(source)) {
+            Some(shrunk) => shrunk,
+            None if accept(source)? => Shrunk::unchanged(source),
+            None => return Ok(None),
+        };
+
+        let mut packings = self.packings(&shrunk.code);
+        packings.sort_by_key(|(_, packed)| self.size(&packed.code));
+        let mut packed = None;
+        for (packer, packing) in &packings {
+            if self.size(&packing.code) < self.size(&shrunk.code)
+                && unpacks(packing)?
+                && accept(&packing.code)?
+            {
+                packed = Some((*packer, packing.code.clone()));
+                break;
+            }
+        }
+        let packings = packings
+            .iter()
+            .map(|(packer, packed)| (*packer, self.size(&packed.code)))
+            .collect();
+        Ok(Some(Polished {
+            shrunk,
+            packings,
+            packed,
+            backed_out: banned.rewrites(),
+        }))
+    }
+
+    fn packings(&self, code: &[u8]) -> Vec<(Packer, Packed)> {
+        let Target::Python(version) = self.target else {
+            return Vec::new();
+        };
+        self.packers
+            .iter()
+            .filter_map(|&packer| Some((packer, pack::pack(code, packer, version, &self.options)?)))
+            .collect()
+    }
+}
+
+fn shrink(
+    target: Target,
+    source: &[u8],
+    options: &Options,
+    gate: &Gate,
+) -> Result<Shrunk, SourceError> {
+    match target {
+        Target::Python(version) => python::shrink(source, version, options, gate),
+        Target::Rust(edition, compiler) => rust::shrink(source, edition, options, gate, compiler),
+    }
+}

@@ -3,6 +3,7 @@
 mod build_cache;
 mod locate;
 mod python;
+mod rust_screen;
 mod rustc;
 
 use std::path::PathBuf;

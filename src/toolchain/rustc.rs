@@ -13,7 +13,7 @@ use super::locate;
 use crate::process::{Command, End, Scratch, Streams};
 use crate::rust::Edition;
 
-const SOURCE: &str = "main.rs";
+pub(super) const SOURCE: &str = "main.rs";
 const BUILD_TIME: Duration = Duration::from_secs(120);
 
 pub(super) struct Installation {
@@ -23,6 +23,7 @@ pub(super) struct Installation {
     cache: BuildCache,
     /// What rustc said of each source that it only screened or that it refused, by key.
     answers: Mutex<HashMap<String, Result<(), String>>>,
+    screens: Mutex<HashMap<String, Result<String, String>>>,
 }
 
 impl Installation {
@@ -61,6 +62,7 @@ impl Installation {
             version,
             cache: BuildCache::open()?,
             answers: Mutex::default(),
+            screens: Mutex::default(),
         })
     }
 }
@@ -122,14 +124,31 @@ impl Rustc {
         })
     }
 
-    /// Type-checks without building. The inner error holds rustc's diagnostics as JSON lines.
-    pub fn metadata(&self, source: &[u8]) -> Result<Result<(), String>> {
-        let flags = ["-Awarnings", "--emit=metadata", "--error-format=json"];
-        let key = self.key(source, &flags);
-        match self.remembered(&key) {
-            Some(answer) => Ok(answer),
-            None => self.compile(&key, source, &flags, &Scratch::new()?),
+    /// The MIR of the source as a library, never optimised. The inner error holds rustc's
+    /// diagnostics as JSON lines.
+    pub(super) fn mir(&self, source: &[u8]) -> Result<Result<String, String>> {
+        let flags = [
+            "-Awarnings",
+            "--crate-type=lib",
+            "--emit=mir",
+            "--error-format=json",
+        ];
+        let plain = Self {
+            optimised: false,
+            ..self.clone()
+        };
+        let key = plain.key(source, &flags);
+        let screens = || self.installation.screens.lock().expect("no holder panics");
+        if let Some(answer) = screens().get(&key) {
+            return Ok(answer.clone());
         }
+        let folder = Scratch::new()?;
+        let answer = match plain.compile(&key, source, &flags, &folder)? {
+            Ok(()) => Ok(std::fs::read_to_string(folder.path().join("main.mir"))?),
+            Err(diagnostics) => Err(diagnostics),
+        };
+        screens().insert(key, answer.clone());
+        Ok(answer)
     }
 
     fn remembered(&self, key: &str) -> Option<Result<(), String>> {

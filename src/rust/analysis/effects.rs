@@ -1,0 +1,494 @@
+//! What evaluating code can do, so that it moves or goes only where nobody could tell.
+//!
+//! This holds for quiet programs, where the borrow checker shows every change: one can only be
+//! made by naming a binding that is mutable or that holds a `&mut`.
+
+use std::cell::{Cell, OnceCell, RefCell};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::types::{dereferenced, is_float_type};
+use crate::rust::edit::Context;
+use crate::rust::names::Role;
+use crate::rust::syntax::Kind::*;
+use crate::rust::syntax::precedence::Precedence;
+use crate::rust::syntax::token::{listed, words};
+use crate::rust::syntax::{Node, NodeId, literal};
+
+/// Standard methods that leave their receiver as it is.
+const READING_METHODS: &str = "len is_empty iter get first clone to_string to_owned to_vec chars bytes \
+    as_str as_bytes as_slice as_ref contains contains_key keys values abs pow sqrt trim split \
+    split_whitespace parse starts_with ends_with is_some is_none is_ok is_err join concat windows chunks";
+
+/// Standard functions and methods that always return, if the closures given to them do.
+const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_iter get first clone \
+    to_string to_owned to_vec into chars bytes as_str as_bytes as_slice as_ref contains contains_key keys \
+    values sqrt powi powf sin cos tan ln exp floor ceil round trim split split_whitespace parse \
+    starts_with ends_with is_some is_none is_ok is_err ok unwrap_or join concat map filter rev enumerate \
+    zip take skip cloned copied to_uppercase to_lowercase replace size_of drop count_ones to_ascii_uppercase \
+    to_ascii_lowercase wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul";
+
+const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep";
+
+const MAX_CALL_DEPTH: usize = 24;
+
+/// Stands for `self` among the symbols of bindings.
+const RECEIVER: usize = usize::MAX;
+
+#[derive(Clone, Default)]
+pub struct Effects {
+    /// It reads or writes outside the program.
+    pub talks: bool,
+    /// It may panic or never end.
+    pub fails: bool,
+    /// It may leave by `return`, `?`, `break` or `continue`.
+    pub jumps: bool,
+    /// A macro that we cannot read may change any binding.
+    pub is_opaque: bool,
+    pub reads: Vec<usize>,
+    pub writes: Vec<usize>,
+}
+
+impl Effects {
+    /// Nothing shows whether it ran, but for a panic.
+    pub fn is_pure(&self) -> bool {
+        !self.talks && !self.jumps && !self.is_opaque && self.writes.is_empty()
+    }
+
+    /// Nothing shows whether it ran.
+    pub fn is_idle(&self) -> bool {
+        self.is_pure() && !self.fails
+    }
+
+    /// Whether the two can run in either order. All panics end a program alike.
+    pub fn commutes_with(&self, other: &Self) -> bool {
+        let disturbs = |one: &Self, other: &Self| {
+            one.talks && (other.talks || other.fails)
+                || one.jumps && !other.is_idle()
+                || one.is_opaque && !other.reads.is_empty()
+                || one
+                    .writes
+                    .iter()
+                    .any(|binding| other.reads.contains(binding))
+        };
+        !disturbs(self, other) && !disturbs(other, self)
+    }
+}
+
+/// What has been worked out about one tree.
+#[derive(Default)]
+pub struct Summaries {
+    /// Whether each function talks, and whether it can fail.
+    functions: RefCell<FxHashMap<NodeId, (bool, bool)>>,
+    depth: Cell<usize>,
+    values_talk: Cell<Option<bool>>,
+    is_quiet: OnceCell<bool>,
+    methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
+    counts: OnceCell<FxHashMap<String, usize>>,
+    foreign_impls: OnceCell<Vec<NodeId>>,
+    plain_structs: OnceCell<FxHashSet<String>>,
+}
+
+impl<'t> Context<'t> {
+    /// The functions of that name in our `impl`s and traits.
+    pub fn methods_named(&self, name: &str) -> Vec<Node<'t>> {
+        let methods = self.summaries.methods.get_or_init(|| {
+            let mut methods: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
+            for method in self
+                .tree
+                .all(FN)
+                .filter(|it| it.parent().kind() == ASSOC_ITEM_LIST)
+            {
+                methods
+                    .entry(method.name().map_or("", Node::word).to_owned())
+                    .or_default()
+                    .push(method.id);
+            }
+            methods
+        });
+        methods
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&id| self.tree.node(id))
+            .collect()
+    }
+
+    /// How often a word is in the program, strings that could capture it included.
+    pub fn count(&self, word: &str) -> usize {
+        let counts = self.summaries.counts.get_or_init(|| {
+            let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+            for token in &self.tree.tokens {
+                if matches!(token.kind, IDENT | COMMENT)
+                    || token.kind == STRING && token.text.contains('{')
+                {
+                    words(token.name())
+                        .for_each(|word| *counts.entry(word.to_owned()).or_default() += 1);
+                }
+            }
+            counts
+        });
+        counts.get(word).copied().unwrap_or(0)
+    }
+
+    /// Our `impl`s of traits from elsewhere, which operators and `std` call without naming them.
+    pub fn foreign_impls(&self) -> impl Iterator<Item = Node<'t>> {
+        let impls = self.summaries.foreign_impls.get_or_init(|| {
+            let is_foreign = |path: Node| {
+                self.names()
+                    .definition(path)
+                    .is_none_or(|it| it.kind() != TRAIT)
+            };
+            let all = self
+                .tree
+                .all(IMPL)
+                .filter(|it| it.implemented_trait().is_some_and(is_foreign));
+            all.map(|it| it.id).collect()
+        });
+        impls.iter().map(|&id| self.tree.node(id))
+    }
+
+    /// An `impl` may be hidden in a macro.
+    fn has_hidden_impls(&self) -> bool {
+        self.tree
+            .all(IMPL_KW)
+            .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
+    }
+
+    pub(super) fn is_plain_struct(&self, name: &str) -> bool {
+        let plain = self.summaries.plain_structs.get_or_init(|| {
+            let types = || {
+                self.tree
+                    .root()
+                    .descendants()
+                    .filter(|it| matches!(it.kind(), STRUCT | ENUM | TYPE_ALIAS))
+            };
+            let holds_more = |item: Node| {
+                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM])
+                    || item.tokens().iter().any(|it| {
+                        ["Std", "Mut", "Buf", "Lines", "Drain"]
+                            .iter()
+                            .any(|part| it.text.contains(part))
+                    })
+            };
+            let names = types()
+                .filter_map(Node::name)
+                .map(|name| name.word().to_owned());
+            if types().any(holds_more) {
+                FxHashSet::default()
+            } else {
+                names.collect()
+            }
+        });
+        plain.contains(name)
+    }
+
+    /// Effects can be trusted: no drop can be seen, and no operator or iterator of ours talks.
+    pub fn is_quiet(&self) -> bool {
+        *self.summaries.is_quiet.get_or_init(|| {
+            let mut methods = self.foreign_impls().flat_map(|it| it.find(FN));
+            self.program.is_quiet
+                && !self.has_hidden_impls()
+                && !methods.any(|it| self.summary(it).0)
+        })
+    }
+
+    /// Its temporaries and bindings may live a little longer or shorter.
+    pub fn drops_unseen(&self, node: Node<'t>) -> bool {
+        let may_lock = |token: &crate::rust::syntax::Token| listed("lock lines Lines", &token.text);
+        self.is_quiet() && !(self.program.may_lock_twice && node.tokens().iter().any(may_lock))
+    }
+
+    fn summary(&self, function: Node<'t>) -> (bool, bool) {
+        let summaries = &self.summaries;
+        self.values_talk();
+        if let Some(known) = summaries.functions.borrow().get(&function.id) {
+            return *known;
+        }
+        let Some(body) = function.child(BLOCK_EXPR) else {
+            return (false, false);
+        };
+        if summaries.depth.get() > MAX_CALL_DEPTH {
+            return (true, true);
+        }
+        summaries
+            .functions
+            .borrow_mut()
+            .insert(function.id, (true, true));
+        summaries.depth.set(summaries.depth.get() + 1);
+        let effects = self.effects(body);
+        summaries.depth.set(summaries.depth.get() - 1);
+        summaries
+            .functions
+            .borrow_mut()
+            .insert(function.id, (effects.talks, effects.fails));
+        (effects.talks, effects.fails)
+    }
+
+    /// Whether using a mere value can talk: a closure that prints, or a handle on a stream.
+    fn values_talk(&self) -> bool {
+        if let Some(known) = self.summaries.values_talk.get() {
+            return known;
+        }
+        self.summaries.values_talk.set(Some(false));
+        let is_function_value = |node: &Node| match node.kind() {
+            CLOSURE_EXPR => true,
+            PATH_EXPR => node.parent().kind() != CALL_EXPR && self.names().local(*node).is_none(),
+            _ => false,
+        };
+        let talk = self.program.mentions("stdin stdout stderr")
+            || self
+                .tree
+                .root()
+                .descendants()
+                .filter(is_function_value)
+                .any(|value| self.effects(value).talks);
+        self.summaries.values_talk.set(Some(talk));
+        self.summaries.functions.borrow_mut().clear();
+        talk
+    }
+
+    /// The effects of evaluating an expression or statement, counting those of its closures.
+    pub fn effects(&self, node: Node<'t>) -> Effects {
+        let mut effects = Effects::default();
+        let runs_our_code = self.foreign_impls().next().is_some();
+        for inner in node.descendants() {
+            match inner.kind() {
+                PATH_EXPR => self.note_path(inner, node, &mut effects),
+                METHOD_CALL_EXPR => {
+                    let name = inner.name().map_or("", Node::word);
+                    self.note_call(name, inner, &mut effects);
+                }
+                MACRO_EXPR | MACRO_CALL if inner.argument_list().is_none() => {
+                    effects.talks = true;
+                    effects.fails = true;
+                    effects.jumps = true;
+                    effects.is_opaque = true;
+                }
+                MACRO_EXPR => {
+                    let name = inner.std_macro().unwrap_or_default();
+                    effects.talks |= name.contains("print");
+                    let may_be_huge = inner
+                        .argument_list()
+                        .is_some_and(|list| list.has(SEMICOLON))
+                        && inner
+                            .arguments()
+                            .last()
+                            .and_then(|&it| literal::integer(it))
+                            .is_none();
+                    let has_counts = inner
+                        .tokens()
+                        .iter()
+                        .any(|it| it.kind == STRING && it.text.contains(['$', '*']));
+                    effects.fails |= !listed("vec matches format", name)
+                        || may_be_huge
+                        || runs_our_code
+                        || has_counts;
+                }
+                CALL_EXPR => effects.fails |= inner.expr().is_some_and(|it| it.kind() != PATH_EXPR),
+                BIN_EXPR | PREFIX_EXPR => {
+                    effects.fails |= self.program.overloads_operators || self.may_overflow(inner)
+                }
+                INDEX_EXPR | LOOP_EXPR | WHILE_EXPR | FOR_EXPR => effects.fails = true,
+                FIELD_EXPR => effects.fails |= self.program.mentions("Deref"),
+                RETURN_EXPR | TRY_EXPR | BREAK_EXPR | CONTINUE_EXPR => {
+                    effects.jumps |= jump_target(inner).is_none_or(|target| !node.contains(target));
+                    effects.fails |= inner.kind() == TRY_EXPR && runs_our_code;
+                }
+                _ => {}
+            }
+        }
+        effects
+    }
+
+    fn may_overflow(&self, operation: Node<'t>) -> bool {
+        let is_arithmetic = match operation.operator() {
+            STAR => operation.kind() == BIN_EXPR,
+            PLUS | MINUS | SLASH | PERCENT | SHL | SHR => true,
+            EQ | AMPEQ | PIPEEQ | CARETEQ => false,
+            _ => operation.kind() == BIN_EXPR && Precedence::of(operation) == Precedence::Assign,
+        };
+        let is_float = |operand: Node<'t>| {
+            operand.operator() == FLOAT_NUMBER
+                || self.type_is(operand, |ty| is_float_type(dereferenced(ty)))
+        };
+        let divides_safely = matches!(operation.operator(), SLASH | PERCENT | SHR)
+            && operation
+                .exprs()
+                .last()
+                .and_then(literal::integer)
+                .is_some();
+        is_arithmetic
+            && !divides_safely
+            && !self.is_constant(operation)
+            && !operation.exprs().any(is_float)
+    }
+
+    fn note_call(&self, name: &str, call: Node<'t>, effects: &mut Effects) {
+        let ours = self.methods_named(name);
+        for &method in &ours {
+            // A function that calls itself talks only if some other part of it does.
+            let (talks, fails) = if method.contains(call) {
+                (false, true)
+            } else {
+                self.summary(method)
+            };
+            effects.talks |= talks;
+            effects.fails |= fails;
+        }
+        if ours.is_empty() || !name.contains(crate::rust::syntax::token::MARK) {
+            effects.talks |= listed(OUTSIDE_WORLD, name);
+            effects.fails |= !listed(TOTAL_CALLS, name) && !self.is_short_walk(call)
+                || self
+                    .foreign_impls()
+                    .any(|it| !is_formatting(it) || name == "to_string");
+        }
+    }
+
+    /// `list.iter().rev().collect()`: it ends, and it calls no code that is not in sight.
+    fn is_short_walk(&self, call: Node<'t>) -> bool {
+        let mut chain = std::iter::successors(call.of(METHOD_CALL_EXPR), |it| {
+            it.expr()?.of(METHOD_CALL_EXPR)
+        });
+        let is_source = |link: Node<'t>| {
+            listed(
+                "iter chars bytes split split_whitespace keys values",
+                link.name().map_or("", Node::word),
+            )
+        };
+        listed(
+            "collect count any all find position next last",
+            call.name().map_or("", Node::word),
+        ) && chain.any(is_source)
+    }
+
+    fn note_path(&self, path: Node<'t>, within: Node<'t>, effects: &mut Effects) {
+        let names = self.names();
+        let symbol = names.symbol(path);
+        let definition = names.definition(path);
+        let is_called = path.parent().kind() == CALL_EXPR;
+        if path.word() == "self" && path.range().len() == 1 {
+            effects.reads.push(RECEIVER);
+            let receiver = path
+                .enclosing(FN)
+                .and_then(|it| it.child(PARAM_LIST)?.child(SELF_PARAM));
+            let is_shared = receiver.is_some_and(|it| it.has(AMP) && !it.has(MUT_KW));
+            effects
+                .writes
+                .extend((!is_shared && may_write(path, false)).then_some(RECEIVER));
+            effects.talks |= self.values_talk();
+        } else if let Some(binding) =
+            definition.filter(|_| symbol.is_some_and(|it| it.role == Role::Local))
+        {
+            let is_plain = self
+                .binding_type(binding)
+                .is_some_and(|ty| self.is_plain_data(&ty));
+            let is_late = binding
+                .enclosing(LET_STMT)
+                .is_some_and(|it| it.expr().is_none());
+            effects.talks |= !is_plain && self.values_talk();
+            effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
+            if !within.contains(binding) || !is_plain && binding.parent().kind() == PARAM {
+                effects.reads.push(binding.id);
+                let can_change = binding.has(MUT_KW) || is_late || !is_plain;
+                effects
+                    .writes
+                    .extend((can_change && may_write(path, is_plain)).then_some(binding.id));
+            }
+        } else {
+            let name = path.segments().pop().map_or("", Node::word);
+            match definition.map(|it| (it.kind(), it)) {
+                Some((FN, function)) => {
+                    let (talks, fails) = if function.contains(path) {
+                        (false, true)
+                    } else {
+                        self.summary(function)
+                    };
+                    effects.talks |= talks;
+                    effects.fails |= fails;
+                }
+                Some((USE_TREE, _)) => (effects.talks, effects.fails) = (true, true),
+                // It may hold a function.
+                Some((CONST | STATIC, item))
+                    if !item
+                        .ty()
+                        .and_then(|ty| self.declared(ty))
+                        .is_some_and(|ty| self.is_plain_data(&ty)) =>
+                {
+                    effects.talks |= self.values_talk();
+                    effects.fails = true;
+                }
+                Some(_) => {}
+                None if !is_called && name.starts_with(char::is_uppercase) => {}
+                None => self.note_call(name, path, effects),
+            }
+        }
+    }
+}
+
+fn is_formatting(implementation: Node) -> bool {
+    implementation.find(FN).all(|method| method.is_named("fmt"))
+}
+
+/// The loop, block, closure or function that a jump leaves.
+pub fn jump_target(jump: Node<'_>) -> Option<Node<'_>> {
+    let label = jump.child(LIFETIME).map(Node::word);
+    jump.ancestors().find(|outer| match (jump.kind(), label) {
+        (RETURN_EXPR | TRY_EXPR, _) => {
+            matches!(outer.kind(), FN | CLOSURE_EXPR)
+                || outer.kind() == BLOCK_EXPR && outer.has(ASYNC_KW)
+        }
+        (_, Some(label)) => outer.child(LABEL).is_some_and(|own| own.word() == label),
+        _ => {
+            matches!(outer.kind(), LOOP_EXPR | WHILE_EXPR | FOR_EXPR)
+                && outer.exprs().last().is_some_and(|body| body.contains(jump))
+        }
+    })
+}
+
+/// Whether this use of a binding can change it, or what it refers to.
+pub fn may_write(path: Node, is_plain: bool) -> bool {
+    let mut place = path;
+    loop {
+        let parent = place.parent();
+        let is_first = parent.expr() == Some(place);
+        return match parent.kind() {
+            PAREN_EXPR | FIELD_EXPR | TUPLE_EXPR | ARRAY_EXPR => {
+                place = parent;
+                continue;
+            }
+            INDEX_EXPR | PREFIX_EXPR if is_first && matches!(parent.operator(), L_BRACK | STAR) => {
+                place = parent;
+                continue;
+            }
+            BIN_EXPR => parent.is_assignment() && (is_first || !is_plain),
+            INDEX_EXPR | PREFIX_EXPR | RANGE_EXPR | IF_EXPR | WHILE_EXPR => false,
+            REF_EXPR => parent.has(MUT_KW),
+            METHOD_CALL_EXPR => {
+                !listed(READING_METHODS, parent.name().map_or("", Node::word)) || has_method(parent)
+            }
+            ARG_LIST if parent.parent().kind() == MACRO_CALL => {
+                let name = parent.parent().parent().std_macro().unwrap_or_default();
+                name.starts_with("write") && is_first || !is_plain && listed("vec matches", name)
+            }
+            CALL_EXPR => true,
+            LET_STMT | LET_EXPR | MATCH_EXPR => !is_plain || parent.holds(&[REF_KW]),
+            // The left of an assignment can be a pattern of any shape.
+            _ => {
+                !is_plain
+                    || parent.ancestors().any(|it| {
+                        it.is_assignment() && it.expr().is_some_and(|left| left.contains(path))
+                    })
+            }
+        };
+    }
+}
+
+/// Whether a method of ours has the name that this call uses.
+fn has_method(call: Node) -> bool {
+    let name = call.name().map_or("", Node::word);
+    call.tree
+        .all(ASSOC_ITEM_LIST)
+        .flat_map(Node::children)
+        .any(|member| member.is_named(name))
+}

@@ -1,0 +1,285 @@
+//! Finds the edits behind what the compiler refused or made different.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::Diagnostic;
+use super::draft::Step;
+use super::mir::{Mir, without_marks};
+use super::syntax::Kind::*;
+use super::syntax::token::words;
+use super::syntax::{Node, Tree, literal};
+
+/// Something wrong with a candidate.
+#[derive(Default)]
+pub struct Fault {
+    pub text: String,
+    /// The tokens that it points at, the main place first.
+    pub places: Vec<Range<usize>>,
+    /// The functions or other items that it is in.
+    pub items: Vec<Range<usize>>,
+}
+
+fn item_around(node: Node) -> Range<usize> {
+    let outermost_function = node.ancestors().filter(|it| it.kind() == FN).last();
+    outermost_function
+        .or(node.ancestors().find(|it| it.is_item()))
+        .unwrap_or(node)
+        .range()
+}
+
+pub fn errors(tree: &Tree, offsets: &[usize], diagnostics: Vec<Diagnostic>) -> Vec<Fault> {
+    let tokens = |span: &Range<usize>| {
+        let start = offsets
+            .partition_point(|&offset| offset <= span.start)
+            .checked_sub(1)?;
+        let end = offsets.partition_point(|&offset| offset < span.end);
+        Some(start..end.max(start + 1))
+    };
+    let fault = |diagnostic: Diagnostic| {
+        let places: Vec<Range<usize>> = diagnostic.spans.iter().filter_map(tokens).collect();
+        let items = places
+            .iter()
+            .take(1)
+            .map(|place| item_around(tree.leaf(place.start)))
+            .collect();
+        Fault {
+            text: diagnostic.text,
+            places,
+            items,
+        }
+    };
+    diagnostics.into_iter().map(fault).collect()
+}
+
+/// The bindings whose types have changed, other than for the sake of another such binding.
+pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) -> Vec<Fault> {
+    let is_meant = |name: &str| {
+        steps
+            .iter()
+            .any(|step| step.retypes.iter().any(|it| it == name))
+    };
+    let is_changed = |name: &str| {
+        before
+            .bindings
+            .get(name)
+            .zip(after.bindings.get(name))
+            .is_some_and(|(old, new)| {
+                // A function that has become a closure is a new type, but not one that can be told.
+                let is_callable = |ty: &str| ty.contains("{closure") || ty.contains("fn(");
+                without_marks(old) != without_marks(new)
+                    && !(is_callable(old) && is_callable(new) && !old.starts_with("fn("))
+            })
+            && !is_meant(name)
+    };
+    let changed: Vec<Node> = tree
+        .all(IDENT_PAT)
+        .filter(|it| it.name().is_some_and(|name| is_changed(name.word())))
+        .collect();
+    let is_root = |binding: &&Node| {
+        let value = binding
+            .ancestors()
+            .find(|it| !it.is_pattern())
+            .and_then(Node::expr);
+        value.is_none_or(|value| !value.tokens().iter().any(|token| is_changed(&token.text)))
+    };
+    let mut roots: Vec<&Node> = changed.iter().filter(is_root).collect();
+    if roots.is_empty() {
+        roots.extend(changed.first());
+    }
+    let fault = |&binding: &Node| {
+        let name = binding.name().map_or("", Node::word);
+        let mentions = tree.all(IDENT).filter(|it| it.word() == name);
+        let statements = mentions.filter_map(|it| {
+            it.ancestors()
+                .find(|outer| outer.parent().kind() == STMT_LIST || outer.kind() == PARAM)
+        });
+        let places = std::iter::once(binding.range())
+            .chain(statements.map(Node::range))
+            .collect();
+        Fault {
+            text: String::new(),
+            places,
+            items: vec![item_around(binding)],
+        }
+    };
+    roots.into_iter().map(fault).collect()
+}
+
+/// The functions that no longer do just what they did.
+pub fn changed_bodies(tree: &Tree, before: &Mir, after: &Mir) -> Vec<Fault> {
+    let mut faults: Vec<Fault> = Vec::new();
+    for body in after.changed_since(before) {
+        let owners: Vec<Node> = tree
+            .all(NAME)
+            .filter(|name| name.word() == body.owner && name.parent().kind() != IDENT_PAT)
+            .collect();
+        // What is derived follows from the types, which other bodies show.
+        let is_derived =
+            body.text.starts_with("fn <impl at >") || body.text.contains("::<impl at >::");
+        let is_written = tree
+            .tokens
+            .windows(2)
+            .any(|pair| pair[0].kind == FN_KW && pair[1].name() == body.owner);
+        if owners.is_empty() && is_derived && !is_written {
+            continue;
+        }
+        let numbers = before.retyped_numbers(body);
+        let is_retyped = |it: &Node| {
+            let digits = literal::number(*it)
+                .map(|token| literal::split_suffix(token).0.trim_end_matches('.'));
+            digits.is_some_and(|digits| numbers.iter().any(|number| number == digits))
+        };
+        let literals = owners
+            .iter()
+            .flat_map(|name| name.parent().find(LITERAL))
+            .filter(is_retyped);
+        let items: Vec<Range<usize>> = owners.iter().map(|&name| item_around(name)).collect();
+        let mut places: Vec<Vec<Range<usize>>> = literals.map(|it| vec![it.range()]).collect();
+        places.resize(places.len().max(1), Vec::new());
+        faults.extend(places.into_iter().map(|places| Fault {
+            text: String::new(),
+            places,
+            items: items.clone(),
+        }));
+    }
+    faults
+}
+
+/// How widely to cast blame. Each failure costs a compilation, so the net widens as they mount.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Net {
+    Edit,
+    /// All edits of the same rewrite in the same item.
+    Rewrite,
+    Item,
+}
+
+/// The steps to take back, each with whether something points at it.
+pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<(usize, bool)> {
+    let origins = |range: &Range<usize>| -> FxHashSet<u32> {
+        tree.tokens[range.clone()]
+            .iter()
+            .map(|token| token.origin)
+            .collect()
+    };
+    let doubtful = || (0..steps.len()).filter(|&at| !steps[at].origins.is_empty());
+    let mut blamed: Vec<(usize, bool)> = Vec::new();
+    let mut unexplained: Vec<Vec<usize>> = Vec::new();
+    for fault in faults {
+        let item: FxHashSet<u32> = fault.items.iter().flat_map(origins).collect();
+        let nearby: Vec<usize> = doubtful()
+            .filter(|&at| steps[at].origins.iter().any(|it| item.contains(it)))
+            .collect();
+        let is_hinted = |step: &Step| {
+            !step.hints.is_empty()
+                && step
+                    .hints
+                    .iter()
+                    .all(|hint| hint.is_empty() || words(&fault.text).any(|word| word == hint))
+        };
+        let mut found: Vec<usize> = doubtful().filter(|&at| is_hinted(&steps[at])).collect();
+        if found.is_empty() {
+            found.extend(
+                fault
+                    .places
+                    .iter()
+                    .find_map(|place| closest(steps, &origins(place))),
+            );
+        }
+        if net > Net::Edit {
+            let is_alike = |at: usize| {
+                found.is_empty()
+                    || found
+                        .iter()
+                        .any(|&it| steps[it].site.rewrite == steps[at].site.rewrite)
+            };
+            blamed.extend(
+                nearby
+                    .iter()
+                    .filter(|&&at| net == Net::Item || is_alike(at))
+                    .map(|&at| (at, false)),
+            );
+        }
+        if found.is_empty() {
+            unexplained.push(nearest_first(
+                steps,
+                nearby,
+                fault.places.first().map(|it| tree.tokens[it.start].origin),
+            ));
+        }
+        blamed.extend(found.into_iter().map(|at| (at, true)));
+    }
+    // A fault may well follow from another that has been explained.
+    for nearby in &unexplained {
+        if !nearby
+            .iter()
+            .any(|at| blamed.iter().any(|(it, _)| it == at))
+        {
+            blamed.extend(
+                nearby[..nearby.len().div_ceil(2)]
+                    .iter()
+                    .map(|&at| (at, nearby.len() == 1)),
+            );
+        }
+    }
+    if blamed.is_empty() {
+        let all: Vec<usize> = doubtful().collect();
+        let far_reaching: Vec<usize> = doubtful()
+            .filter(|&at| !steps[at].hints.is_empty())
+            .collect();
+        let pool = if far_reaching.is_empty() {
+            all
+        } else {
+            far_reaching
+        };
+        let share = if net == Net::Edit {
+            pool.len().div_ceil(2)
+        } else {
+            pool.len()
+        };
+        blamed.extend(pool[..share].iter().map(|&at| (at, pool.len() == 1)));
+    }
+    blamed
+}
+
+/// The step whose tokens are most nearly those of `place`.
+fn closest(steps: &[Step], place: &FxHashSet<u32>) -> Option<usize> {
+    let likeness = |step: &Step| {
+        let shared = step
+            .origins
+            .iter()
+            .filter(|origin| place.contains(origin))
+            .count();
+        (shared > 0).then(|| shared * 10_000 / (step.origins.len() + place.len() - shared))
+    };
+    steps
+        .iter()
+        .enumerate()
+        .filter_map(|(at, step)| Some((likeness(step)?, at)))
+        .max()
+        .map(|(_, at)| at)
+}
+
+fn nearest_first(steps: &[Step], mut nearby: Vec<usize>, origin: Option<u32>) -> Vec<usize> {
+    // Types flow forward, so what comes after an error is less likely to be its cause.
+    let distance = |own: u32, origin: u32| {
+        if own > origin {
+            (own - origin) * 4
+        } else {
+            origin - own
+        }
+    };
+    match origin {
+        Some(origin) => nearby.sort_by_key(|&at| {
+            steps[at]
+                .origins
+                .iter()
+                .map(|&own| distance(own, origin))
+                .min()
+        }),
+        None => nearby.sort_by_key(|&at| (steps[at].site.rewrite, steps[at].gain)),
+    }
+    nearby
+}

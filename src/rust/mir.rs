@@ -1,0 +1,199 @@
+//! Reads the compiler's MIR: what each function does, and the type of each binding.
+//!
+//! The format is not stable, but little depends on it: bodies are only compared with each other,
+//! and text in which no function is recognised is not trusted at all.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::analysis::types::{Bindings, normalize};
+use super::syntax::token::MARK;
+
+#[derive(Clone)]
+pub struct Mir {
+    pub bodies: Vec<Body>,
+    pub bindings: Bindings,
+}
+
+#[derive(Clone)]
+pub struct Body {
+    /// The function, constant or static that it is or is part of.
+    pub owner: String,
+    /// With no trace of names that we choose, or of places in the source.
+    pub text: String,
+}
+
+fn pattern(text: &str) -> Regex {
+    Regex::new(text).expect("a valid pattern")
+}
+
+pub fn without_marks(text: &str) -> String {
+    static MARKS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{MARK}[0-9_]+")));
+    MARKS.replace_all(text, "").into_owned()
+}
+
+impl Mir {
+    pub fn read(text: &str) -> Option<Self> {
+        static PLACES: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"[^ @]*:[0-9]+:[0-9]+: [0-9]+:[0-9]+"));
+        // Whether a value is moved or copied, what is `mut`, and the message of an `assert!`.
+        static NOISE: LazyLock<Regex> = LazyLock::new(|| {
+            pattern(
+                r#"(?-u:\b)(?:move |copy |let mut |let |alloc[0-9]+)|"assertion failed: .*"|for<[^>]*> |'[_a-z0-9]+ "#,
+            )
+        });
+        let mut mir = Self {
+            bodies: Vec::new(),
+            bindings: Bindings::default(),
+        };
+        let text = PLACES.replace_all(text, "");
+        let mut lines = text.lines();
+        while let Some(header) = lines.next() {
+            if header.is_empty() || header.starts_with("//") {
+                continue;
+            }
+            let mut body = vec![header];
+            if header.ends_with('{') {
+                body.extend(
+                    lines
+                        .by_ref()
+                        .take_while(|line| *line != "}")
+                        .map(str::trim),
+                );
+            }
+            if !header.starts_with("alloc") {
+                mir.read_bindings(&body);
+                body.retain(|line| {
+                    !line.starts_with("debug ") && !line.starts_with("scope ") && *line != "}"
+                });
+                let text = without_marks(&NOISE.replace_all(&body.join("\n"), ""));
+                mir.bodies.push(Body {
+                    owner: owner(header),
+                    text,
+                });
+            }
+        }
+        mir.bodies
+            .iter()
+            .any(|body| body.text.starts_with("fn "))
+            .then_some(mir)
+    }
+
+    fn read_bindings(&mut self, body: &[&str]) {
+        static PARAMETER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\(|, )_[0-9]+: "));
+        let mut locals: FxHashMap<String, &str> = FxHashMap::default();
+        let signature = body[0]
+            .strip_suffix(" {")
+            .and_then(before_return_type)
+            .unwrap_or_default();
+        locals.extend(
+            PARAMETER
+                .split(signature)
+                .enumerate()
+                .skip(1)
+                .map(|(at, ty)| (format!("_{at}"), ty)),
+        );
+        for line in body {
+            let declaration = line
+                .strip_prefix("let ")
+                .map(|rest| rest.trim_start_matches("mut "));
+            let local = declaration.and_then(|rest| rest.strip_suffix(';')?.split_once(": "));
+            locals.extend(local.map(|(local, ty)| (local.to_owned(), ty)));
+        }
+        for line in body {
+            let Some((name, place)) = line
+                .strip_prefix("debug ")
+                .and_then(|rest| rest.strip_suffix(';')?.split_once(" => "))
+            else {
+                continue;
+            };
+            let ty = locals
+                .get(place)
+                .copied()
+                .or_else(|| constant_type(place.strip_prefix("const ")?));
+            if let Some(ty) = ty.map(normalize).filter(|_| name.contains(MARK)) {
+                let known = self
+                    .bindings
+                    .entry(name.to_owned())
+                    .or_insert_with(|| ty.clone());
+                // A macro can bind one name at several types.
+                if *known != ty {
+                    *known += &format!("|{ty}");
+                }
+            }
+        }
+    }
+
+    /// The bodies that are not among those of `before`.
+    pub fn changed_since<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a Body> {
+        let mut old: FxHashMap<&str, usize> = FxHashMap::default();
+        before
+            .bodies
+            .iter()
+            .for_each(|body| *old.entry(&body.text).or_default() += 1);
+        self.bodies.iter().filter(move |body| {
+            let left = old.entry(&body.text).or_default();
+            left.checked_sub(1).map(|fewer| *left = fewer).is_none()
+        })
+    }
+
+    /// The digits of the numbers that `body` has at a type which its owner did not have them at.
+    pub fn retyped_numbers(&self, body: &Body) -> Vec<String> {
+        static NUMBER: LazyLock<Regex> =
+            LazyLock::new(|| pattern(r"const -?([0-9.]+)_?[iuf][0-9a-z]+"));
+        let old = self
+            .bodies
+            .iter()
+            .filter(|old| without_marks(&old.owner) == without_marks(&body.owner));
+        let known: FxHashSet<&str> = old
+            .flat_map(|old| NUMBER.find_iter(&old.text))
+            .map(|found| found.as_str())
+            .collect();
+        let numbers = NUMBER
+            .captures_iter(&body.text)
+            .filter(|found| !known.contains(&found[0]));
+        numbers.map(|found| found[1].to_owned()).collect()
+    }
+}
+
+/// `fn f(_1: u8` from `fn f(_1: u8) -> u8`.
+fn before_return_type(header: &str) -> Option<&str> {
+    let open = header.find("(_1: ")?;
+    let mut depth = 0;
+    let close = header[open..].find(|letter| {
+        depth += i32::from(letter == '(') - i32::from(letter == ')');
+        depth == 0
+    })?;
+    Some(&header[..open + close])
+}
+
+fn owner(header: &str) -> String {
+    let path = header
+        .split(['('])
+        .next()
+        .unwrap_or_default()
+        .split(": ")
+        .next()
+        .unwrap_or_default();
+    let mut segments = path.rsplit([':', ' ']);
+    segments
+        .find(|segment| !segment.is_empty() && !segment.contains(['{', '[', '#']))
+        .unwrap_or_default()
+        .to_owned()
+}
+
+fn constant_type(value: &str) -> Option<&str> {
+    match value.chars().next()? {
+        '"' => Some("&str"),
+        '\'' => Some("char"),
+        't' | 'f' if matches!(value, "true" | "false") => Some("bool"),
+        '-' | '0'..='9' => Some(&value[value.rfind(['u', 'f']).or(value.find('i'))?..]),
+        _ => value
+            .trim_start_matches("core::num::<impl ")
+            .split(['>', ':'])
+            .next()
+            .filter(|it| super::syntax::literal::is_number_type(it)),
+    }
+}

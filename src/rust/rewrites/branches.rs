@@ -1,0 +1,577 @@
+//! Shorter control flow.
+
+use super::punctuation::may_be_tail;
+use crate::rust::analysis::effects::jump_target;
+use crate::rust::analysis::types::{dereferenced, is_primitive};
+use crate::rust::edit::{Code, Context, Edit, Rule, code, operand, wrapped};
+use crate::rust::names::Role;
+use crate::rust::syntax::Kind::*;
+use crate::rust::syntax::precedence::{self, Precedence, is_block_like};
+use crate::rust::syntax::{Node, literal};
+
+pub const TIDY: &[Rule] = &[
+    Rule::safe("tail-jumps", &[RETURN_EXPR, CONTINUE_EXPR], tail_jump),
+    Rule::safe("branches", &[IF_EXPR], empty_else),
+    Rule::safe("branches", &[IF_EXPR], nested_if),
+    Rule::safe("loops", &[WHILE_EXPR], while_true),
+    Rule::safe("loops", &[LABEL], needless_label),
+];
+
+pub const SAME_TYPES: &[Rule] = &[
+    Rule::safe("guard-clauses", &[IF_EXPR], guard_clause),
+    Rule::safe("conditions", &[IF_EXPR], boolean_if),
+    Rule::safe("conditions", &[IF_EXPR], swap_branches),
+    Rule::safe("conditions", &[PREFIX_EXPR], negated_comparison),
+    Rule::safe("matches", &[MATCH_ARM], last_arm),
+    Rule::safe("matches", &[MATCH_ARM], join_arms),
+    Rule::safe("matches", &[MATCH_EXPR], match_to_if),
+    Rule::safe("if-let", &[IF_EXPR], if_let_to_match),
+    Rule::safe("loop-conditions", &[LOOP_EXPR], loop_to_while),
+];
+
+/// Whether nothing of `body` runs after `node`, and what `node` gives is what `body` gives.
+/// With `is_unit`, statements count too.
+fn is_tail(node: Node, body: Node, is_unit: bool) -> bool {
+    if node == body {
+        return true;
+    }
+    let parent = node.parent();
+    let passes = match parent.kind() {
+        STMT_LIST => node.following().next().is_none(),
+        EXPR_STMT => is_unit || matches!(node.kind(), RETURN_EXPR),
+        BLOCK_EXPR => parent.plain_block().is_some(),
+        IF_EXPR => parent.expr() != Some(node) && (is_unit || has_final_else(parent)),
+        MATCH_ARM => node.is_expr(),
+        MATCH_ARM_LIST => true,
+        MATCH_EXPR => node.kind() == MATCH_ARM_LIST,
+        _ => false,
+    };
+    passes && is_tail(parent, body, is_unit)
+}
+
+fn has_final_else(branch: Node) -> bool {
+    branch
+        .exprs()
+        .nth(2)
+        .is_some_and(|other| other.kind() != IF_EXPR || has_final_else(other))
+}
+
+/// Whether a `return` or `continue` in the place of `node` would skip nothing.
+fn ends_where(jump: Node, node: Node) -> bool {
+    let body = jump_target(jump).and_then(|target| {
+        target
+            .exprs()
+            .last()
+            .filter(|_| target.kind() != BLOCK_EXPR)
+    });
+    jump.kind() != BREAK_EXPR && body.is_some_and(|body| is_tail(node, body, jump.expr().is_none()))
+}
+
+/// `{return a;}` → `{a}`, `for a in b{c;continue}` → `for a in b{c;}`
+fn tail_jump<'t>(cx: &Context<'t>, jump: Node<'t>) -> Option<Edit> {
+    let whole = jump.parent().of(EXPR_STMT).unwrap_or(jump);
+    let value = jump.expr();
+    // Without the `return`, a closure's branches must agree before they are coerced.
+    let is_in_function = jump_target(jump)?.kind() != CLOSURE_EXPR
+        || jump_target(jump)?.find(RETURN_EXPR).count() == 1;
+    if !ends_where(jump, jump) || !is_in_function || whole.has(ATTR) || jump.has(ATTR) {
+        return None;
+    }
+    let code = match value {
+        Some(value) if may_be_tail(cx, value) => {
+            wrapped(code![value], precedence::starts_with_block(value))
+        }
+        None if whole.parent().kind() == STMT_LIST => code![],
+        None => code!["{}"],
+        Some(_) => return None,
+    };
+    Some(Edit::replace(whole, code).claiming(whole.start() - 1..whole.end() + 1))
+}
+
+fn is_empty(block: Node) -> bool {
+    matches!(&*block.text(), "{}" | "()")
+}
+
+/// `if a{b}else{}` → `if a{b}`
+fn empty_else(_: &Context, branch: Node) -> Option<Edit> {
+    let [_, then, other] = branch.split()?;
+    (other.range().len() == 2 && is_empty(other)).then(|| Edit::delete(then.end()..other.end()))
+}
+
+/// `if a{if b{c}}` → `if a&&b{c}`
+fn nested_if(_: &Context, outer: Node) -> Option<Edit> {
+    let [first, body] = outer.split()?;
+    let [second, then] = body.only_expr()?.of(IF_EXPR)?.split()?;
+    let has_let = first.holds(&[LET_EXPR]) || second.holds(&[LET_EXPR]);
+    (!has_let && first.is_expr()).then(|| {
+        Edit::replace(
+            outer,
+            code![
+                "if",
+                operand(first, Precedence::And),
+                "&&",
+                operand(second, Precedence::And),
+                then
+            ],
+        )
+    })
+}
+
+/// `while true{}` → `loop{}`
+fn while_true(_: &Context, node: Node) -> Option<Edit> {
+    let condition = node
+        .expr()
+        .filter(|it| matches!(&*it.text(), "true" | "1>0" | "0<1"))?;
+    Some(Edit::splice(
+        condition.start() - 1..condition.end(),
+        code!["loop"],
+    ))
+}
+
+/// `'a:loop{break 'a}` → `loop{break}`
+fn needless_label(cx: &Context, label: Node) -> Option<Edit> {
+    let owner = label.parent();
+    let symbol = cx
+        .names()
+        .symbol(label.child(LIFETIME)?)
+        .filter(|it| !cx.names().is_hidden_from_us(&it.name))?;
+    let is_direct = |name: &Node| {
+        let is_breakable =
+            |it: &Node| matches!(it.kind(), LOOP_EXPR | WHILE_EXPR | FOR_EXPR) || it.has(LABEL);
+        owner.kind() != BLOCK_EXPR
+            && name.ancestors().find(is_breakable) == Some(owner)
+            && owner
+                .exprs()
+                .last()
+                .is_some_and(|body| body.contains(*name))
+            && !name.is_before(&[LIFETIME_IDENT])
+    };
+    let uses = symbol.tokens[1..].iter().map(|&at| cx.tree.leaf(at));
+    let edit = uses
+        .clone()
+        .filter(is_direct)
+        .fold(Edit::default(), Edit::and_remove);
+    Some(if uses.clone().all(|name| is_direct(&name)) {
+        edit.and_remove(label)
+    } else {
+        edit
+    })
+}
+
+/// The opposite of a condition, and how tightly it binds.
+pub fn negation<'t>(cx: &Context<'t>, condition: Node<'t>) -> Option<(Code, Precedence)> {
+    let condition = condition.without_parentheses();
+    if condition.holds(&[LET_EXPR])
+        || cx.program.overloads_operators && condition.operator() == BANG
+    {
+        return None;
+    }
+    if condition.kind() == PREFIX_EXPR && condition.operator() == BANG {
+        let inner = condition.expr()?.without_parentheses();
+        return Some((
+            code![operand(inner, Precedence::Open)],
+            Precedence::of(inner),
+        ));
+    }
+    let flipped = condition
+        .operands()
+        .filter(|_| !cx.program.overloads_operators)
+        .and_then(|[left, right]| {
+            let is_ordered = [left, right].into_iter().any(|side| {
+                literal::integer(side).is_some()
+                    || cx.type_is(side, |ty| {
+                        is_primitive(dereferenced(ty)) && !ty.contains('f')
+                    })
+            });
+            let operator = match condition.operator() {
+                EQ2 => "!=",
+                NEQ => "==",
+                L_ANGLE if is_ordered => ">=",
+                R_ANGLE if is_ordered => "<=",
+                LTEQ if is_ordered => ">",
+                GTEQ if is_ordered && !precedence::ends_in_type(left) => "<",
+                _ => return None,
+            };
+            Some((
+                code![
+                    operand(left, Precedence::BitOr),
+                    operator,
+                    operand(right, Precedence::BitOr)
+                ],
+                Precedence::Compare,
+            ))
+        });
+    flipped.or_else(|| {
+        Some((
+            code!["!", operand(condition, Precedence::Prefix)],
+            Precedence::Prefix,
+        ))
+    })
+}
+
+/// `!(a==b)` → `a!=b`
+fn negated_comparison<'t>(cx: &Context<'t>, not: Node<'t>) -> Option<Edit> {
+    let inner = not
+        .expr()
+        .filter(|_| not.operator() == BANG)?
+        .without_parentheses();
+    let (code, binds) =
+        negation(cx, inner).filter(|_| Precedence::of(inner) == Precedence::Compare)?;
+    Some(Edit::expression(not, binds, code))
+}
+
+/// `if a{return b}c` → `if a{b}else{c}`, `if a{continue}b` → `if!a{b}`
+fn guard_clause<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let statement = branch
+        .parent()
+        .of(EXPR_STMT)
+        .filter(|it| it.start() == branch.start() && !branch.has(ATTR))?;
+    let [condition, then] = branch.split()?;
+    let last = then.plain_block()?.children().last()?;
+    let jump = last
+        .of(EXPR_STMT)
+        .map_or(Some(last), Node::expr)
+        .filter(|it| matches!(it.kind(), RETURN_EXPR | CONTINUE_EXPR))?;
+    let list = statement.parent();
+    let rest: Vec<Node> = statement.following().collect();
+    let has_value = jump.expr().is_none() || rest.last()?.is_expr();
+    // The temporaries of `if let` would last through the `else`, and an item would be hidden.
+    let is_movable = !rest
+        .iter()
+        .any(|it| it.is_item() || it.kind() == MACRO_CALL)
+        && cx.drops_unseen(list);
+    if rest.is_empty() || !has_value || !is_movable || !ends_where(jump, list) {
+        return None;
+    }
+    let rest_code = cx.slice(statement.end()..list.end() - 1);
+    let whole = statement.start()..list.end() - 1;
+    if then.plain_block()?.children().count() == 1
+        && jump.expr().is_none()
+        && let Some((opposite, _)) = negation(cx, condition)
+    {
+        return Some(Edit::splice(
+            whole,
+            code!["if", opposite, "{", rest_code, "}"],
+        ));
+    }
+    let value = jump.expr().map_or(code![], |value| {
+        wrapped(code![value], precedence::starts_with_block(value))
+    });
+    let other = match rest[..] {
+        [only] if only.kind() == IF_EXPR => code![only],
+        _ => code!["{", rest_code, "}"],
+    };
+    Some(Edit::splice(
+        whole,
+        code![
+            cx.slice(branch.start()..last.start()),
+            value,
+            "}else",
+            other
+        ],
+    ))
+}
+
+/// `if a{true}else{b}` → `a||b`, `if a{1}else{0}` → `a as _`
+fn boolean_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let [condition, then, other] = branch.split()?;
+    if branch.is_after(&[ELSE_KW])
+        || branch.parent().kind() == EXPR_STMT
+        || condition.holds(&[LET_EXPR])
+        || !cx.drops_unseen(branch)
+    {
+        return None;
+    }
+    let value = |block: Node<'t>| block.only_expr().unwrap_or(block);
+    let (then, other) = (value(then), value(other));
+    let truth = |it: Node| {
+        it.of(LITERAL)
+            .map(Node::operator)
+            .filter(|it| matches!(it, TRUE_KW | FALSE_KW))
+            .map(|it| it == TRUE_KW)
+    };
+    let side = |wanted: bool, least: Precedence| match wanted {
+        true => Some(operand(condition, least)),
+        false => negation(cx, condition).map(|(code, binds)| wrapped(code, binds < least)),
+    };
+    let (binds, code) = match (truth(then), truth(other)) {
+        (Some(one), Some(two)) if one != two => (
+            Precedence::of(condition).min(Precedence::Compare),
+            side(one, Precedence::Or)?,
+        ),
+        (Some(true), _) => (
+            Precedence::Or,
+            code![
+                side(true, Precedence::Or)?,
+                "||",
+                operand(other, Precedence::Or)
+            ],
+        ),
+        (Some(false), _) => (
+            Precedence::And,
+            code![
+                side(false, Precedence::And)?,
+                "&&",
+                operand(other, Precedence::And)
+            ],
+        ),
+        (_, Some(true)) => (
+            Precedence::Or,
+            code![
+                side(false, Precedence::Or)?,
+                "||",
+                operand(then, Precedence::Or)
+            ],
+        ),
+        (_, Some(false)) => (
+            Precedence::And,
+            code![
+                side(true, Precedence::And)?,
+                "&&",
+                operand(then, Precedence::And)
+            ],
+        ),
+        _ => {
+            let one = match (then.word(), other.word()) {
+                ("1", "0") if then.kind() == LITERAL && other.kind() == LITERAL => true,
+                ("0", "1") if then.kind() == LITERAL && other.kind() == LITERAL => false,
+                _ => return None,
+            };
+            let ty = cx.binding_type(branch.parent().of(LET_STMT)?.pattern()?.of(IDENT_PAT)?)?;
+            (
+                Precedence::Cast,
+                code![side(one, Precedence::Cast)?, format!("as {ty}")],
+            )
+        }
+    };
+    let binds = if truth(then).is_some() && truth(other).is_some() && condition.operator() == BANG {
+        Precedence::Or
+    } else {
+        binds
+    };
+    Some(Edit::expression(branch, binds, code))
+}
+
+/// `if!a{b}else{c}` → `if a{c}else{b}`, `if a>=b{c}else{d}` → `if a<b{d}else{c}`
+fn swap_branches<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let [condition, then, other] = branch.split()?;
+    let (opposite, _) =
+        negation(cx, condition).filter(|_| other.kind() == BLOCK_EXPR && condition.is_expr())?;
+    let second = then
+        .only_expr()
+        .and_then(|it| it.of(IF_EXPR))
+        .unwrap_or(then);
+    let code = if is_empty(then) {
+        code!["if", opposite, other]
+    } else {
+        code!["if", opposite, other, "else", second]
+    };
+    Some(Edit::replace(branch, code))
+}
+
+/// The bindings that a pattern makes.
+fn bindings<'t>(cx: &Context<'t>, pattern: Node<'t>) -> Vec<Node<'t>> {
+    let is_binding = |it: &Node| {
+        cx.names()
+            .symbol(*it)
+            .is_some_and(|symbol| symbol.role == Role::Local)
+    };
+    pattern
+        .find(IDENT_PAT)
+        .filter(is_binding)
+        .filter(|it| it.word() != "None")
+        .collect()
+}
+
+fn binds_nothing_used<'t>(cx: &Context<'t>, pattern: Node<'t>) -> bool {
+    let is_unused = |binding: Node| {
+        cx.names().uses(binding).is_some_and(|uses| uses.is_empty()) && cx.is_quiet()
+    };
+    !pattern.holds(&[MACRO_PAT]) && bindings(cx, pattern).into_iter().all(is_unused)
+}
+
+/// `match a{Some(b)=>b,None=>0}` → `match a{Some(b)=>b,_=>0}`
+fn last_arm<'t>(cx: &Context<'t>, arm: Node<'t>) -> Option<Edit> {
+    let arms: Vec<Node> = arm.parent().children().collect();
+    let pattern = arm.pattern().filter(|&it| binds_nothing_used(cx, it))?;
+    if arms.len() < 2
+        || arms.iter().any(|it| it.has(ATTR))
+        || arm.has(MATCH_GUARD)
+        || !fixes_no_type(cx, pattern)
+    {
+        return None;
+    }
+    if arm.following().next().is_none() {
+        return Some(Edit::replace(pattern, code!["_"]));
+    }
+    // Of two arms that exclude each other, either can be the last.
+    let [first, second] = arms[..] else {
+        return None;
+    };
+    let other = second.pattern()?;
+    let variant = |it: Node<'t>| {
+        it.segments()
+            .pop()
+            .or(it.name())
+            .map(Node::word)
+            .filter(|_| it.kind() != IDENT_PAT || bindings(cx, it).is_empty())
+    };
+    let is_constant = |it: Node<'t>| {
+        cx.names()
+            .definition(it)
+            .is_some_and(|it| it.kind() != VARIANT)
+            || it.word() == "Self"
+    };
+    let excludes = first == arm
+        && variant(pattern)? != variant(other)?
+        && !second.has(MATCH_GUARD)
+        && !is_constant(pattern)
+        && !is_constant(other);
+    let body = second.expr()?;
+    let comma = if is_block_like(body) { "" } else { "," };
+    (excludes && !binds_nothing_used(cx, other)).then_some(())?;
+    Some(Edit::splice(
+        arm.parent().inside(),
+        code![other, "=>", body, comma, "_=>", arm.expr()?],
+    ))
+}
+
+/// A suffix in a pattern can be all that gives the matched number its type.
+fn fixes_no_type(cx: &Context, pattern: Node) -> bool {
+    let is_constant = |it: Node| {
+        cx.names()
+            .definition(it)
+            .is_some_and(|it| it.kind() == CONST)
+    };
+    pattern.descendants().all(|it| match it.kind() {
+        LITERAL => {
+            it.operator() != BYTE
+                && literal::number(it).is_none_or(|it| literal::split_suffix(it).1.is_empty())
+        }
+        IDENT_PAT | PATH_PAT => !is_constant(it) && !literal::is_number_type(it.word()),
+        kind => kind != GENERIC_ARG_LIST,
+    })
+}
+
+/// `a=>x,b=>x` → `a|b=>x`, `a=>x,_=>x` → `_=>x`
+fn join_arms<'t>(cx: &Context<'t>, arm: Node<'t>) -> Option<Edit> {
+    let [pattern, body] = arm.split()?;
+    let [other, other_body] = arm.following().next()?.split()?;
+    let is_same =
+        body.range().len() == other_body.range().len() && body.text() == other_body.text();
+    if !is_same
+        || !bindings(cx, pattern).is_empty()
+        || !bindings(cx, other).is_empty()
+        || body.holds(&[CLOSURE_EXPR])
+    {
+        return None;
+    }
+    let start = if other.kind() == WILDCARD_PAT && fixes_no_type(cx, pattern) {
+        code![]
+    } else {
+        code![pattern, "|"]
+    };
+    Some(Edit::replace(arm, start).claiming(other.parent().range()))
+}
+
+fn as_block(body: Node) -> Code {
+    if body.plain_block().is_some() {
+        code![body]
+    } else {
+        code!["{", body, "}"]
+    }
+}
+
+/// `match a{Some(b)=>c,_=>{}}` → `if let Some(b)=a{c}`, `match a{true=>b,_=>c}` → `if a{b}else{c}`
+fn match_to_if<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let [value, arms] = node.split()?;
+    let [first, second] = arms.split()?;
+    let ([pattern, then], [rest, other]) = (first.split()?, second.split()?);
+    if rest.kind() != WILDCARD_PAT || !cx.drops_unseen(value) {
+        return None;
+    }
+    let head = match pattern.of(LITERAL_PAT).map(Node::word) {
+        Some("true") => code![value],
+        Some("false") => negation(cx, value)?.0,
+        Some(_) if cx.type_is(value, is_primitive) => {
+            code![operand(value, Precedence::BitOr), "==", pattern]
+        }
+        _ => code!["let", pattern, "=", operand(value, Precedence::Compare)],
+    };
+    let tail = match other.kind() {
+        _ if is_empty(other) => code![],
+        IF_EXPR => code!["else", other],
+        _ => code!["else", as_block(other)],
+    };
+    Some(Edit::replace(node, code!["if", head, as_block(then), tail]))
+}
+
+/// `if let Some(a)=b{c}else{d}` → `match b{Some(a)=>c,_=>d}`
+fn if_let_to_match<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let [condition, then, other] = branch.split()?;
+    let [pattern, value] = condition.of(LET_EXPR)?.split()?;
+    let body = |block: Node<'t>| {
+        block
+            .only_expr()
+            .filter(|&it| {
+                !precedence::starts_with_block(it)
+                    && (it.kind() != MACRO_EXPR || it.std_macro().is_some())
+            })
+            .unwrap_or(block)
+    };
+    let comma = if is_block_like(body(then)) { "" } else { "," };
+    (!branch.is_after(&[ELSE_KW]) && cx.drops_unseen(value)).then(|| {
+        Edit::replace(
+            branch,
+            code![
+                "match",
+                value,
+                "{",
+                pattern,
+                "=>",
+                body(then),
+                comma,
+                "_=>",
+                body(other),
+                "}"
+            ],
+        )
+    })
+}
+
+/// `loop{if a{break}b}` → `while!a{b}`, `loop{a;if b{break}}` → `while{a;!b}{}`
+fn loop_to_while<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let list = node.child(BLOCK_EXPR)?.plain_block()?;
+    let exit = |statement: Node<'t>| {
+        let [condition, then] = statement
+            .of(EXPR_STMT)
+            .map_or(Some(statement), Node::expr)?
+            .of(IF_EXPR)?
+            .split()?;
+        (then.only_expr()?.text() == "break"
+            && !condition.holds(&[BREAK_EXPR, CONTINUE_EXPR, TOKEN_TREE]))
+        .then_some(())?;
+        Some(negation(cx, condition)?.0)
+    };
+    let keyword = node
+        .child(LOOP_KW)
+        .filter(|_| !list.children().any(Node::is_item))?;
+    let (first, last) = (list.children().next()?, list.children().last()?);
+    let code = if let Some(condition) = exit(first) {
+        code!["while", condition, "{", cx.slice(first.end()..list.end())]
+    } else {
+        let has_one_jump = list
+            .descendants()
+            .filter(|it| matches!(it.kind(), BREAK_EXPR | CONTINUE_EXPR | TOKEN_TREE))
+            .count()
+            == 1;
+        let condition = exit(last).filter(|_| has_one_jump && cx.drops_unseen(last))?;
+        code![
+            "while",
+            cx.slice(list.start()..last.start()),
+            condition,
+            "}{}"
+        ]
+    };
+    Some(Edit::splice(keyword.start()..node.end(), code))
+}

@@ -1,0 +1,330 @@
+//! The order of the stages, and how the compiler's time is spent among them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Compiler;
+use super::analysis::Program;
+use super::analysis::types::Bindings;
+use super::blame::{self, Fault, Net};
+use super::draft::{Draft, Setting};
+use super::edit::Rule;
+use super::mir::Mir;
+use super::names::{choose, mark};
+use super::rewrites;
+use super::syntax::{Tree, print};
+use crate::shrink::{Gate, Options, Rewrite, Shrunk, Site};
+
+const SPACING: Rewrite = Rewrite::safe("spacing");
+const NAMES: Rewrite = Rewrite::safe("names");
+const MEMBER_NAMES: Rewrite = Rewrite::safe("member-names");
+
+/// Compilations at effort 1. Each costs about a third of a build.
+const SCREENS: usize = 26;
+/// Those that are kept back for the last stages.
+const RESERVE: usize = 5;
+/// An edit that errors have pointed at so often is not tried again.
+const MAX_STRIKES: u8 = 2;
+
+type Stage = &'static [&'static [Rule]];
+
+/// What the compiler must find for a candidate to be accepted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    SameMir,
+    SameTypes,
+}
+
+struct Shrinker<'a> {
+    draft: Draft,
+    options: &'a Options,
+    gate: &'a Gate<'a>,
+    program: Program,
+    compiler: Option<&'a dyn Compiler>,
+    /// What the compiler made of the draft.
+    mir: Option<Mir>,
+    screens_left: usize,
+    strikes: FxHashMap<Site, u8>,
+}
+
+/// `None` if the program must stay as it is.
+pub fn shrink<'a>(
+    tree: Tree,
+    size: usize,
+    options: &'a Options,
+    gate: &'a Gate<'a>,
+    compiler: Option<&'a dyn Compiler>,
+) -> Option<Shrunk> {
+    let program = Program::of(&tree, options);
+    if program.reads_positions || !gate.admits(SPACING, 0) {
+        return None;
+    }
+    let edition = tree.edition;
+    let bare = print::print(&tree.tokens, edition);
+    let mut shrinker = Shrinker {
+        draft: Draft::new(tree),
+        options,
+        gate,
+        compiler: compiler.filter(|_| !program.uses_other_code),
+        program,
+        mir: None,
+        screens_left: if options.effort == 0 {
+            SCREENS / 2
+        } else {
+            SCREENS.saturating_mul(options.effort as usize)
+        },
+        strikes: FxHashMap::default(),
+    };
+    shrinker.run();
+    let draft = shrinker.draft;
+    let code = print::print(&draft.tree.tokens, edition);
+    let score = |text: &str| options.score.of(text.as_bytes()) as isize;
+    let mut shrunk = Shrunk::unchanged(bare.as_bytes());
+    shrunk.credit(SPACING, size as isize - score(&bare));
+    if score(&code) < score(&bare) {
+        draft
+            .steps
+            .iter()
+            .for_each(|step| shrunk.credit(step.site.rewrite, step.gain));
+        // Steps count every name as one letter.
+        let credited: isize = draft.steps.iter().map(|step| step.gain).sum();
+        shrunk.credit(NAMES, score(&bare) - score(&code) - credited);
+        shrunk.code = code.into_bytes();
+    }
+    shrunk
+        .savings
+        .retain(|(rewrite, saved)| *saved != 0 || rewrite.bold);
+    Some(shrunk)
+}
+
+impl Shrinker<'_> {
+    fn run(&mut self) {
+        self.apply(&[rewrites::OPEN]);
+        self.mark_names();
+        self.apply(&[rewrites::TIDY]);
+        // What has gone may have been all that held some names fixed.
+        if self.mark_names() {
+            self.apply(&[rewrites::TIDY]);
+        }
+        self.mir = self.screen(&self.draft.tree.clone()).ok();
+        if self.mir.is_some() {
+            self.run_with_compiler();
+        } else {
+            self.apply(&[rewrites::JOIN]);
+        }
+        let tokens = choose::choose(&self.draft.tree);
+        self.draft.tree.respell(tokens);
+        self.apply(&[rewrites::CLOSE]);
+    }
+
+    fn run_with_compiler(&mut self) {
+        self.mark_members();
+        let mut patience = 4 * self.options.effort.max(1) as usize;
+        while self.screens_left > RESERVE {
+            let struck: u8 = self
+                .strikes
+                .values()
+                .fold(0, |sum, strikes| sum.wrapping_add(*strikes));
+            let mut has_changed =
+                self.settle(rewrites::SAME_MIR, Proof::SameMir, patience, RESERVE);
+            has_changed |= self.settle(rewrites::SAME_TYPES, Proof::SameTypes, patience, RESERVE);
+            if !has_changed
+                && struck
+                    == self
+                        .strikes
+                        .values()
+                        .fold(0, |sum: u8, strikes| sum.wrapping_add(*strikes))
+            {
+                break;
+            }
+            patience = patience.div_ceil(2).max(2);
+        }
+        self.settle(rewrites::JOIN, Proof::SameTypes, 0, 2);
+        self.mark_names();
+    }
+
+    /// Runs rules that need no compiler.
+    fn apply(&mut self, stages: &[Stage]) {
+        let rules: Vec<_> = stages
+            .iter()
+            .flat_map(|stage| stage.iter().map(|rules| (*rules, false)))
+            .collect();
+        let setting = Setting {
+            gate: self.gate,
+            program: &self.program,
+            bindings: &Bindings::default(),
+            refused: &FxHashSet::default(),
+            is_screened: false,
+        };
+        self.draft.run(&rules, setting);
+    }
+
+    fn mark_names(&mut self) -> bool {
+        self.program = Program::of(&self.draft.tree, self.options);
+        let groups = mark::renamable(&self.draft.tree, &self.program);
+        self.draft.mark(NAMES, &groups, self.gate);
+        !groups.is_empty()
+    }
+
+    fn screen(&mut self, tree: &Tree) -> Result<Mir, Vec<Fault>> {
+        let compiler = self.compiler.ok_or_else(Vec::new)?;
+        self.screens_left = self.screens_left.saturating_sub(1);
+        let (text, offsets) = print::print_with_offsets(&tree.tokens, tree.edition);
+        match compiler.screen(&text) {
+            Ok(mir) => Mir::read(&mir).ok_or_else(Vec::new),
+            Err(diagnostics) => Err(blame::errors(tree, &offsets, diagnostics)),
+        }
+    }
+
+    /// Takes `trial` as the draft, if the compiler gives the proof.
+    fn accept(&mut self, trial: &Draft, proof: Proof) -> Result<(), Vec<Fault>> {
+        let after = self.screen(&trial.tree)?;
+        let before = self.mir.as_ref().ok_or_else(Vec::new)?;
+        let steps = &trial.steps[self.draft.steps.len()..];
+        let mut faults = blame::retyped_bindings(&trial.tree, before, &after, steps);
+        if proof == Proof::SameMir {
+            let mut changed = blame::changed_bodies(&trial.tree, before, &after);
+            changed.retain(|body| {
+                !body.places.is_empty()
+                    || !faults
+                        .iter()
+                        .any(|fault| body.items.contains(&fault.items[0]))
+            });
+            faults.extend(changed);
+        }
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        self.draft = trial.clone();
+        self.mir = Some(after);
+        Ok(())
+    }
+
+    /// Makes all the edits of a stage at once, and takes back those that the compiler's answer
+    /// points at until it accepts the rest. After `patience` failures, more and more go with them.
+    fn settle(&mut self, stage: Stage, proof: Proof, patience: usize, reserve: usize) -> bool {
+        let tidy = if proof == Proof::SameTypes {
+            rewrites::TIDY
+        } else {
+            &[]
+        };
+        let rules: Vec<_> = tidy
+            .iter()
+            .map(|rules| (*rules, false))
+            .chain(stage.iter().map(|rules| (*rules, true)))
+            .collect();
+        let struck_out = self
+            .strikes
+            .iter()
+            .filter(|(_, strikes)| **strikes >= MAX_STRIKES);
+        let mut refused: FxHashSet<Site> = struck_out.map(|(site, _)| *site).collect();
+        self.program = Program::of(&self.draft.tree, self.options);
+        for failures in 0.. {
+            let Some(mir) = self.mir.as_ref().filter(|_| self.screens_left > reserve) else {
+                break;
+            };
+            let mut trial = self.draft.clone();
+            if proof == Proof::SameTypes && !self.program.prints_debug {
+                trial.mark(
+                    NAMES,
+                    &mark::renamable(&trial.tree, &self.program),
+                    self.gate,
+                );
+            }
+            trial.run(
+                &rules,
+                Setting {
+                    gate: self.gate,
+                    program: &self.program,
+                    bindings: &mir.bindings,
+                    refused: &refused,
+                    is_screened: true,
+                },
+            );
+            let steps = &trial.steps[self.draft.steps.len()..];
+            if steps.is_empty() {
+                break;
+            }
+            let Err(faults) = self.accept(&trial, proof) else {
+                return true;
+            };
+            let net = match self.screens_left.saturating_sub(reserve) {
+                0..=1 => Net::Item,
+                _ if failures >= patience + 2 => Net::Item,
+                2 => Net::Rewrite,
+                _ if failures >= patience => Net::Rewrite,
+                _ => Net::Edit,
+            };
+            let mut suspects = blame::suspects(&trial.tree, steps, &faults, net);
+            if suspects.is_empty() {
+                // No doubtful edit is left, so analysis was wrong about one of the others.
+                self.strikes
+                    .extend(steps.iter().map(|step| (step.site, MAX_STRIKES)));
+                break;
+            }
+            suspects.sort_unstable();
+            suspects.dedup();
+            for (at, is_pointed_at) in suspects {
+                refused.insert(steps[at].site);
+                *self.strikes.entry(steps[at].site).or_default() += u8::from(is_pointed_at);
+            }
+        }
+        false
+    }
+
+    /// Renames our methods wherever their names are used, and gives the old name back to each
+    /// use that the compiler then refuses: those are calls of `std`'s methods.
+    fn mark_members(&mut self) {
+        let mut groups = mark::members(&self.draft.tree, &self.program);
+        for _ in 0..self.screens_left / 4 {
+            if groups.is_empty() {
+                break;
+            }
+            let mut trial = self.draft.clone();
+            trial.mark(MEMBER_NAMES, &groups, self.gate);
+            let Err(faults) = self.accept(&trial, Proof::SameMir) else {
+                break;
+            };
+            let count = |groups: &[Vec<usize>]| groups.iter().map(Vec::len).sum::<usize>();
+            let before = count(&groups);
+            let is_pointed_at = |at: usize| {
+                faults.iter().any(|fault| {
+                    !fault.text.is_empty()
+                        && fault
+                            .places
+                            .first()
+                            .is_some_and(|place| place.end == at + 1 && place.len() < 8)
+                })
+            };
+            for group in &mut groups {
+                let definition = group[0];
+                group.retain(|&at| at == definition || !is_pointed_at(at));
+            }
+            if count(&groups) == before {
+                let is_near = |at: &usize| {
+                    faults
+                        .iter()
+                        .flat_map(|fault| &fault.items)
+                        .any(|item| item.contains(at))
+                };
+                let is_named = |at: usize| {
+                    faults.iter().any(|fault| {
+                        fault
+                            .text
+                            .contains(&format!("{}`", self.draft.tree.tokens[at].name()))
+                    })
+                };
+                let any_named = groups.iter().any(|group| is_named(group[0]));
+                groups.retain(|group| {
+                    if any_named {
+                        !is_named(group[0])
+                    } else {
+                        !group.iter().any(is_near)
+                    }
+                });
+            }
+            if count(&groups) == before {
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,11 @@
+//! The `golf` command, run as a user runs it.
+
+mod check;
+mod generate;
+mod holes;
+mod judges;
+mod min;
+mod play;
+mod report;
+mod support;
+mod unruly;

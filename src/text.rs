@@ -73,9 +73,13 @@ pub fn printf_format(bytes: &[u8]) -> String {
 /// `; did you mean ...?` for the known word that is nearest to a misspelt one, if any is near.
 pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let word = word.to_lowercase();
+    let likeness = |known: &str| {
+        strsim::jaro_winkler(&word, known)
+            .max(strsim::normalized_damerau_levenshtein(&word, known) + 0.1)
+    };
     let scored = known
         .into_iter()
-        .map(|known| (strsim::jaro_winkler(&word, &known.to_lowercase()), known));
+        .map(|known| (likeness(&known.to_lowercase()), known));
     let nearest = scored
         .filter(|(likeness, _)| *likeness > 0.75)
         .max_by(|a, b| a.0.total_cmp(&b.0));

@@ -236,7 +236,7 @@ mod tests {
                 .count()
         });
         assert_eq!(sizes.iter().sum::<usize>(), 400);
-        insta::assert_compact_debug_snapshot!(sizes, @"");
+        assert_eq!(sizes, [118, 99, 89, 94]);
     }
 
     #[test]

@@ -3,7 +3,10 @@ use crate::support::Sandbox;
 #[test]
 fn code_golf() {
     let sandbox = Sandbox::new();
-    sandbox.write("golf/h/hole.toml", "judge = 'code.golf'").write("golf/h/cases/1.args", "a b\nc\n").write("golf/h/cases/1.out", "a b\nc\n");
+    sandbox
+        .write("golf/h/hole.toml", "judge = 'code.golf'")
+        .write("golf/h/cases/1.args", "a b\nc\n")
+        .write("golf/h/cases/1.out", "a b\nc\n");
     let echo = "import sys\nfor a in sys.argv[1:]:print(a,'')\n";
     sandbox.verdicts(&[
         (&format!("{echo}print();exit('zlib')"), "pass"),
@@ -14,7 +17,10 @@ fn code_golf() {
         (&format!("{echo}{}", "#".repeat(128 << 10)), "forbidden"),
         (&format!("{echo}print(' '*200000)"), "output-limit"),
     ]);
-    assert_eq!(sandbox.result("a.py", b"#coding:L1\nprint('a b\\nc')#\xff")["verdict"], "forbidden");
+    assert_eq!(
+        sandbox.result("a.py", b"#coding:L1\nprint('a b\\nc')#\xff")["verdict"],
+        "forbidden"
+    );
     // Needs `-O` to wrap, and edition 2024 for the chain of `let`.
     let rust = "fn main(){for a in std::env::args().skip(1){if let n=a.len()as u8&&n+255!=n{println!(\"{a}\")}}}";
     assert_eq!(sandbox.result("a.rs", rust)["verdict"], "pass");
@@ -22,26 +28,62 @@ fn code_golf() {
 
 #[test]
 fn anarchy() {
-    Sandbox::with_hole("judge = 'anarchy'").verdicts(&[("print(4,end=' \\r\\n\\n');1/0", "pass"), ("print('',4)", "wrong-output")]);
+    Sandbox::with_hole("judge = 'anarchy'").verdicts(&[
+        ("print(4,end=' \\r\\n\\n');1/0", "pass"),
+        ("print('',4)", "wrong-output"),
+    ]);
 }
 
 #[test]
 fn tokens() {
     let sandbox = Sandbox::with_hole("judge = 'tokens'\nfloat_tolerance = 1e-3");
-    sandbox.verdicts(&[("print('',4.001)", "pass"), ("print(4.01)", "wrong-output"), ("print(4);exit(1)", "crash")]);
+    sandbox.verdicts(&[
+        ("print('',4.001)", "pass"),
+        ("print(4.01)", "wrong-output"),
+        ("print(4);exit(1)", "crash"),
+    ]);
 }
 
 #[test]
 fn a_championship_repository_is_checked_as_it_is() {
     let sandbox = Sandbox::new();
     let task = r#"{"train":[{"input":[[1,0]],"output":[[0,1]]}],"test":[],"arc-gen":[{"input":[[0],[0]],"output":[[1],[1]]}]}"#;
-    for (number, code) in [(1, "p=lambda g:print(g)or[(*(x<1for x in r),)for r in g]"), (2, "p=lambda g:[r[::-1]for r in g]"), (3, "q=1")] {
-        sandbox.write(&format!("tasks/task00{number}.json"), task).write(&format!("solutions/task00{number}.py"), code);
+    for (number, code) in [
+        (1, "p=lambda g:print(g)or[(*(x<1for x in r),)for r in g]"),
+        (2, "p=lambda g:[r[::-1]for r in g]"),
+        (3, "q=1"),
+    ] {
+        sandbox
+            .write(&format!("tasks/task00{number}.json"), task)
+            .write(&format!("solutions/task00{number}.py"), code);
     }
     let report = sandbox.run("golf check --format json").exits(1).json();
-    let seen = |key: &str| report["results"].as_array().unwrap().iter().map(|result| result[key].to_string()).collect::<Vec<_>>().join(" ");
-    assert_eq!((seen("verdict"), seen("score"), seen("cases")), (r#""pass" "wrong-output" "crash""#.into(), "2448 0 0".into(), "2 2 2".into()));
-    sandbox.run("golf check task001 task002").says("on example 2 of the task").says("score 2448");
-    sandbox.run("golf min solutions/task001.py --judge arc --cases tasks").exits(0).says("p=lambda");
-    sandbox.run("rm tasks/task003.json; golf check").refuses("tasks/task003.json");
+    let seen = |key: &str| {
+        report["results"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|result| result[key].to_string())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        (seen("verdict"), seen("score"), seen("cases")),
+        (
+            r#""pass" "wrong-output" "crash""#.into(),
+            "2448 0 0".into(),
+            "2 2 2".into()
+        )
+    );
+    sandbox
+        .run("golf check task001 task002")
+        .says("on example 2 of the task")
+        .says("score 2448");
+    sandbox
+        .run("golf min solutions/task001.py --judge arc --cases tasks")
+        .exits(0)
+        .says("p=lambda");
+    sandbox
+        .run("rm tasks/task003.json; golf check")
+        .refuses("tasks/task003.json");
 }

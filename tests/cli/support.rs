@@ -33,7 +33,10 @@ impl Sandbox {
     /// With one hole, `h`, whose only case turns `2` into `4`.
     pub fn with_hole(manifest: &str) -> Self {
         let sandbox = Self::new();
-        sandbox.write("golf/h/hole.toml", manifest).write("golf/h/cases/1.in", "2\n").write("golf/h/cases/1.out", "4\n");
+        sandbox
+            .write("golf/h/hole.toml", manifest)
+            .write("golf/h/cases/1.in", "2\n")
+            .write("golf/h/cases/1.out", "4\n");
         sandbox
     }
 
@@ -59,14 +62,36 @@ impl Sandbox {
 
     /// A shell that has `golf` on its `PATH`, and none of the settings of whatever runs the tests.
     pub fn shell(&self, line: &str) -> Command {
-        let path = format!("{}:{}", Path::new(GOLF).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(GOLF).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut command = Command::new("/bin/sh");
-        command.args(["-c", line]).current_dir(self.path("")).env("PATH", path).env("TMPDIR", self.temporary_files());
-        command.env("GOLF_CACHE_DIR", env!("CARGO_TARGET_TMPDIR")).env("NO_COLOR", "1").env("GIT_CONFIG_GLOBAL", "/dev/null");
-        for name in ["GITHUB_ACTIONS", "GITHUB_STEP_SUMMARY", "GITHUB_WORKSPACE", "GOLF_PYTHON", "GOLF_RUSTC", "GIT_DIR", "GIT_INDEX_FILE"] {
+        command
+            .args(["-c", line])
+            .current_dir(self.path(""))
+            .env("PATH", path)
+            .env("TMPDIR", self.temporary_files());
+        command
+            .env("GOLF_CACHE_DIR", env!("CARGO_TARGET_TMPDIR"))
+            .env("NO_COLOR", "1")
+            .env("GIT_CONFIG_GLOBAL", "/dev/null");
+        for name in [
+            "GITHUB_ACTIONS",
+            "GITHUB_STEP_SUMMARY",
+            "GITHUB_WORKSPACE",
+            "GOLF_PYTHON",
+            "GOLF_RUSTC",
+            "GIT_DIR",
+            "GIT_INDEX_FILE",
+        ] {
             command.env_remove(name);
         }
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -83,7 +108,11 @@ impl Sandbox {
     /// Sends Ctrl-C when a solution has made a file `started` in its folder.
     pub fn interrupt_once_started(&self, line: &str) -> Run {
         let mut golf = self.shell(&format!("exec {line}")).spawn().unwrap();
-        let started = || fs::read_dir(self.temporary_files()).unwrap().any(|folder| folder.unwrap().path().join("started").exists());
+        let started = || {
+            fs::read_dir(self.temporary_files())
+                .unwrap()
+                .any(|folder| folder.unwrap().path().join("started").exists())
+        };
         while !started() {
             assert_eq!(golf.try_wait().unwrap(), None, "it ended by itself");
             std::thread::sleep(std::time::Duration::from_millis(10));
@@ -94,9 +123,16 @@ impl Sandbox {
 
     /// The one result of `golf check` on `code`, saved as `name`.
     pub fn result(&self, name: &str, code: impl AsRef<[u8]>) -> Value {
-        let run = self.write(name, code).run(&format!("golf check --file {name} --format json"));
+        let run = self
+            .write(name, code)
+            .run(&format!("golf check --file {name} --format json"));
         let result = run.json()["results"][0].clone();
-        assert_eq!(run.status, i32::from(result["verdict"] != "pass"), "{}", run.stderr);
+        assert_eq!(
+            run.status,
+            i32::from(result["verdict"] != "pass"),
+            "{}",
+            run.stderr
+        );
         result
     }
 
@@ -113,8 +149,16 @@ impl Sandbox {
 impl Run {
     pub fn of(output: std::process::Output) -> Self {
         // Whether Landlock is there depends on the machine.
-        let stderr = String::from_utf8_lossy(&output.stderr).split_inclusive('\n').filter(|line| !line.contains("Landlock")).collect();
-        Self { status: output.status.code().unwrap_or(-1), stdout: String::from_utf8_lossy(&output.stdout).into(), bytes: output.stdout, stderr }
+        let stderr = String::from_utf8_lossy(&output.stderr)
+            .split_inclusive('\n')
+            .filter(|line| !line.contains("Landlock"))
+            .collect();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: String::from_utf8_lossy(&output.stdout).into(),
+            bytes: output.stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -126,7 +170,12 @@ impl Run {
     /// Asserts that either stream has `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "no {text:?} in:\n{}{}", self.stdout, self.stderr);
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "no {text:?} in:\n{}{}",
+            self.stdout,
+            self.stderr
+        );
         self
     }
 
@@ -138,6 +187,7 @@ impl Run {
 
     #[track_caller]
     pub fn json(&self) -> Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|_| panic!("not JSON:\n{}{}", self.stdout, self.stderr))
     }
 }

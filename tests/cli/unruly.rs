@@ -7,20 +7,30 @@ fn leftovers(sandbox: &Sandbox) -> (usize, usize) {
     let temporary = sandbox.temporary_files().canonicalize().unwrap();
     let processes = std::fs::read_dir("/proc").into_iter().flatten().flatten();
     let folders = processes.filter_map(|process| process.path().join("cwd").read_link().ok());
-    (folders.filter(|folder| folder.starts_with(&temporary)).count(), std::fs::read_dir(&temporary).unwrap().count())
+    (
+        folders
+            .filter(|folder| folder.starts_with(&temporary))
+            .count(),
+        std::fs::read_dir(&temporary).unwrap().count(),
+    )
 }
 
 /// With a second case, which runs in a fork.
 fn with_two_cases(manifest: &str) -> Sandbox {
     let sandbox = Sandbox::with_hole(manifest);
-    sandbox.write("golf/h/cases/2.in", "2".repeat(5 << 20)).write("golf/h/cases/2.out", "4\n");
+    sandbox
+        .write("golf/h/cases/2.in", "2".repeat(5 << 20))
+        .write("golf/h/cases/2.out", "4\n");
     sandbox
 }
 
 #[test]
 fn an_endless_loop_that_ignores_sigterm_times_out() {
     let sandbox = with_two_cases("limits.seconds = 0.5");
-    sandbox.verdicts(&[("import signal;signal.signal(15,signal.SIG_IGN)\nwhile 1:0", "timeout")]);
+    sandbox.verdicts(&[(
+        "import signal;signal.signal(15,signal.SIG_IGN)\nwhile 1:0",
+        "timeout",
+    )]);
     assert_eq!(leftovers(&sandbox), (0, 0));
 }
 
@@ -33,15 +43,24 @@ fn floods_are_cut_off() {
         ("import os;os.write(1,b'\\xff\\xfe')", "wrong-output"),
     ]);
     let result = sandbox.result("a.py", "print('wrong answer\\n'*1600000)");
-    assert!(result["verdict"] == "wrong-output" && result.to_string().len() < 1000, "{result}");
+    assert!(
+        result["verdict"] == "wrong-output" && result.to_string().len() < 1000,
+        "{result}"
+    );
 }
 
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_is_limited() {
     let sandbox = with_two_cases("limits.memory_mib = 100");
-    sandbox.verdicts(&[("a='x'*200**3;print(4)", "pass"), ("a=[]\nwhile 1:a+=['x'*10**6+str(len(a))]", "memory-limit")]);
-    assert_eq!(sandbox.result("a.rs", "fn main(){print!(\"{}\",vec![1u8;1<<28].len())}")["verdict"], "memory-limit");
+    sandbox.verdicts(&[
+        ("a='x'*200**3;print(4)", "pass"),
+        ("a=[]\nwhile 1:a+=['x'*10**6+str(len(a))]", "memory-limit"),
+    ]);
+    assert_eq!(
+        sandbox.result("a.rs", "fn main(){print!(\"{}\",vec![1u8;1<<28].len())}")["verdict"],
+        "memory-limit"
+    );
 }
 
 #[test]
@@ -60,8 +79,17 @@ fn children_neither_hold_up_a_run_nor_outlive_it() {
 #[cfg(target_os = "linux")]
 fn ctrl_c_leaves_nothing_behind() {
     let sandbox = with_two_cases("limits.seconds = 600");
-    sandbox.write("golf/h/solutions/a.py", "import os,time\nif not os.fork():os.setsid();open('started','w')\ntime.sleep(600)");
-    assert_eq!(sandbox.interrupt_once_started("golf check").exits(130).stdout, "");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "import os,time\nif not os.fork():os.setsid();open('started','w')\ntime.sleep(600)",
+    );
+    assert_eq!(
+        sandbox
+            .interrupt_once_started("golf check")
+            .exits(130)
+            .stdout,
+        ""
+    );
     assert_eq!(leftovers(&sandbox), (0, 0));
 }
 
@@ -79,8 +107,14 @@ open('mine','w');print(os.environ.get('SECRET',4))",
         outside = sandbox.path("outside"),
         port = listener.local_addr().unwrap().port(),
     );
-    let output = sandbox.write("golf/h/solutions/a.py", attempts).shell("SECRET=x golf check").output().unwrap();
-    let warnings = String::from_utf8_lossy(&output.stderr).matches("Landlock").count();
+    let output = sandbox
+        .write("golf/h/solutions/a.py", attempts)
+        .shell("SECRET=x golf check")
+        .output()
+        .unwrap();
+    let warnings = String::from_utf8_lossy(&output.stderr)
+        .matches("Landlock")
+        .count();
     Run::of(output).exits(0);
     let escaped = sandbox.path("outside").exists() || listener.accept().is_ok();
     assert_eq!(warnings, usize::from(escaped));

@@ -13,11 +13,13 @@ pub const HOLES: [(&str, Files); 2] = [
     hole!("2048":
         "hole.toml",
         "templates/pairs.py",
+        "templates/repeats.py",
         "templates/sweep.rs",
     ),
     hole!("2048-post":
         "hole.toml",
         "templates/pairs.py",
+        "templates/sweep.rs",
     ),
 ];
 

@@ -4,38 +4,56 @@
 # never equals 0, 2048 or a tile, and "%d" prints it without the fraction.
 
 
-def moved(step):
-    """The board after a move. A tile travels `step` places in the list, modulo 17."""
+def moved(step{@schedule: , tick=600 @| @}):
+    # The board after a move in which tiles travel `step` places along the list, modulo 17.
     *cells, = board
-    # Four passes of 13 ticks: slide, slide, merge, slide.
+    # With cells numbered from 1, multiplying by 4 modulo 17 turns the board by a quarter. So 4 to
+    # 48 in fours, times `step`, are the 12 cells that can take a tile. 0 gives the score, which
+    # matches nothing.
+    #@ choose schedule
+    # The ticks go round the 12 cells again and again. Every eleventh merges, which reaches each
+    # cell once, nearest the wall first, with enough slides between to close the gaps.
+    while tick := tick - 4:
+        near = tick % 52 * step % 17 - 1
+        merging = tick % 11 < 1
+    #@ or
+    # Four passes from the wall: slide, slide, merge, slide.
     for tick in range(52):
-        # With cells numbered from 1, multiplying by 4 modulo 17 turns the board by a quarter. So
-        # 1 to 12, turned to face the move, are the cells that can take a tile, wall first. 0 gives
-        # the score, which matches nothing.
-        # The first factor is 1 in the merging pass, where the test reads "equal to its neighbour",
-        # and 0 in the others, where it reads "empty".
-        if tick % 39 // 26 * cells[(near := tick % 13 * 4 * step % 17 - 1) - step] == cells[near]:
-            # A slide fills an empty cell, and so scores nothing.
-            cells[16] += cells[near] * 2
+        near = tick % 13 * 4 * step % 17 - 1
+        merging = 25 < tick < 39
+    #@ end
+        # One test reads "equal to its neighbour" when merging, and "empty" when not.
+        #@ choose
+        # A failed test moves 0, which lets the loop fit on one line.
+        load = cells[near - step]
+        load *= merging * load == cells[near]
+        cells[16] += merging * load * 2
+        cells[near] += load
+        cells[near - step] -= load
+        #@ or
+        if merging * cells[near - step] == cells[near]:
             cells[near] += cells[near - step]
             cells[near - step] = 0
+            cells[16] += merging * cells[near]
+        #@ end
     return *cells,
 
 
 state = int(input())
 spawns = 2
 board = *[0] * 16, 0.1
-FRAME = ("%5d" * 4 + "\n") * 4 + "%d"
 
-# A spawn. `~-` subtracts 1 without brackets. `countdown` drops by 10 at each empty cell, and its
+# In a spawn, `~-` subtracts 1 without brackets. `countdown` drops by 10 at each empty cell, and its
 # complement modulo 10 times their number is below 10 at the chosen cell alone: 9 if the tile is
 # a 4. 767 shifted by that is 1 for 9, one less than a multiple of 3 for 0 to 8, and 0 from 10 on,
 # which `* 4 % 6` turns into 4, 2 and 0.
+#
+# The game is lost when moves right and down both leave no 0. The key's formula takes a, w, d, s
+# to 16, 13, 1, 4, which are -1, -4, 1, 4 modulo 17.
 #@ choose
-# `exec` repeats the spawn inside an expression, so the whole turn fits in the loop's test. Both
-# calls give None, which leaves the chain of comparisons with the value of its last link.
-# False equals 0, which a move left or up leaves on the board unless the game is lost. True equals
-# 1, which is on no board.
+# `exec` repeats the spawn inside an expression, so the turn fits in the loop's test. Both calls
+# give None, which leaves the chain of comparisons with the value of its last link. False equals 0,
+# and True equals 1, which is on no board: one `in` stops the loop for either ending.
 while (
     won := exec(
         "countdown = state = state * 48271 % ~-2 ** 31;"
@@ -44,14 +62,17 @@ while (
         "    for tile in board"
         "],;" * spawns
     )
-    == print(FRAME % board)
+    == print((("%5d" * 4 + "\n") * 4 + "%d") % board)
     != 2048
     in board
 ) in moved(1) + moved(4):
-    # The formula takes a, w, d, s to 16, 13, 1, 4, which are -1, -4, 1, 4 modulo 17.
     spawns = board != (board := moved(5965 % ord(input()) & 29))
+#@ choose
+print(won * "WIN" or "LOSE")
+#@ or
 # The two words, interleaved.
 print("LWOISNE"[won::2])
+#@ end
 #@ or
 while 1:
     while spawns:
@@ -61,9 +82,9 @@ while 1:
             tile or (767 >> ~(countdown := countdown - 10) % (10 * board.count(0))) * 4 % 6
             for tile in board
         ],
-    print(FRAME % board)
-    # Comparing with None, or negating it, ends the game with a crash.
+    print((("%5d" * 4 + "\n") * 4 + "%d") % board)
+    # `print` gives None. Comparing with it, or negating it, ends the game with a crash.
     2048 in board > print("WIN")
-    0 in moved(1) + moved(4) or -print("LOSE")
+    {@ 0 in moved(1) + moved(4) or -print("LOSE") @| all(moved(1) + moved(4)) > 0 > print("LOSE") @}
     spawns = board != (board := moved(5965 % ord(input()) & 29))
 #@ end

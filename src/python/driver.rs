@@ -1,19 +1,141 @@
-//! Runs the rewrites until none fires.
+//! Runs the rewrites until none fires, names the variables, and checks the result.
 
 use super::ast::Block;
-use super::rewrites::{Cx, PASSES, local};
+use super::print::{IMPOSSIBLE, Style, print};
+use super::rename::Renaming;
+use super::rewrites::{CLEANING, Cx, FINISHING, PASSES, Pass, local};
+use super::{Version, verify};
+use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
-pub fn rewrite(module: &mut Block, cx: &mut Cx) {
-    for _ in 0..8 {
-        let fired = cx.fired;
-        for (_, pass) in PASSES {
-            cx.refresh(module);
-            pass(module, cx);
+const LAYOUT: Rewrite = Rewrite::safe("layout");
+pub const RENAME: Rewrite = Rewrite::safe("rename");
+
+/// Above this size, effort 0 makes one round only.
+const SMALL: usize = 4096;
+
+/// Shrinks a freshly parsed module, or gives up if no result passes the check.
+///
+/// `original` is the size of its source.
+pub fn shrink(
+    module: &Block,
+    original: usize,
+    version: Version,
+    options: &Options,
+    gate: &Gate,
+) -> Option<Shrunk> {
+    [false, true].into_iter().find_map(|careful| {
+        let mut module = module.clone();
+        let written = options
+            .score
+            .of(print(&module, version, Style::default()).as_bytes());
+        let mut cx = Cx::new(&mut module, version, options, gate);
+        if cx.facts.sight.source {
+            return None;
         }
+        cx.ledger
+            .credit(LAYOUT, original.cast_signed() - written.cast_signed());
+        cx.ledger.credit(RENAME, 0);
+        rewrite(&mut module, &mut cx, careful);
+        let code = finish(module, &mut cx)?;
+        let mut shrunk = cx.ledger;
+        let saved = original.cast_signed() - options.score.of(code.as_bytes()).cast_signed();
+        shrunk.credit(RENAME, saved - credited(&shrunk));
+        shrunk
+            .savings
+            .retain(|(rewrite, saved)| *saved != 0 || rewrite.bold);
+        shrunk.code = code.into_bytes();
+        Some(shrunk)
+    })
+}
+
+fn credited(ledger: &Shrunk) -> isize {
+    ledger.savings.iter().map(|(_, saved)| saved).sum()
+}
+
+/// The code, if it passes the check.
+fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
+    verify::tidy(&mut module);
+    cx.facts.refresh(&mut module);
+    if cx.admits(RENAME, 0u32) {
+        let renaming = Renaming::of(&module, &cx.facts, cx.version, cx.options);
+        renaming.apply(&mut module, &renaming.shortest(cx.options.score));
+    }
+    let code = print(&module, cx.version, Style::default());
+    // Only input that needs Python 3.12 has an f-string that the target cannot spell.
+    let needed = if cx.needs_pep_701 {
+        cx.version.max(Version(12))
+    } else {
+        cx.version
+    };
+    verify::spells(&code, module, needed).then_some(code)
+}
+
+/// If `careful`, each step is checked, and undone if it fails.
+pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
+    let size = cx.size.stmts(module, 0);
+    cx.needs_pep_701 = size >= IMPOSSIBLE && !cx.size.can_spell(module);
+    let mut run = Run {
+        module,
+        cx,
+        careful,
+        size,
+    };
+    run.passes(CLEANING);
+    let rounds = match run.cx.options.effort {
+        0 if run.size > SMALL => 1,
+        0 => 6,
+        _ => 16,
+    };
+    run.rounds(rounds, PASSES);
+    if run.passes(FINISHING) && rounds > 1 {
+        run.rounds(2, &[]);
+    }
+}
+
+struct Run<'a, 'b> {
+    module: &'a mut Block,
+    cx: &'a mut Cx<'b>,
+    careful: bool,
+    size: usize,
+}
+
+impl Run<'_, '_> {
+    fn rounds(&mut self, rounds: usize, passes: &[(Rewrite, Pass)]) {
+        for _ in 0..rounds {
+            if !(self.passes(passes) | self.step(LAYOUT, local::run)) {
+                break;
+            }
+        }
+    }
+
+    fn passes(&mut self, passes: &[(Rewrite, Pass)]) -> bool {
+        passes.iter().fold(false, |fired, &(rewrite, pass)| {
+            self.step(rewrite, pass) | fired
+        })
+    }
+
+    /// Runs a pass and credits what it has not credited itself. Returns whether it fired.
+    fn step(&mut self, rewrite: Rewrite, pass: Pass) -> bool {
+        let Self { module, cx, .. } = self;
         cx.refresh(module);
-        local::run(module, cx);
+        let backup = self.careful.then(|| (module.clone(), cx.ledger.clone()));
+        let (fired, before) = (cx.fired, credited(&cx.ledger));
+        pass(module, cx);
         if cx.fired == fired {
-            break;
+            return false;
         }
+        if let Some(backup) = backup
+            && finish(module.clone(), cx).is_none()
+        {
+            (**module, cx.ledger) = backup;
+            cx.reflect(module);
+            return false;
+        }
+        let size = cx.size.stmts(module, 0);
+        let saved = self.size.cast_signed() - size.cast_signed();
+        cx.ledger
+            .credit(rewrite, saved - (credited(&cx.ledger) - before));
+        self.size = size;
+        true
     }
 }

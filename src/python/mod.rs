@@ -1,32 +1,75 @@
 //! Shrinks Python source.
 
+mod analysis;
 mod ast;
 mod driver;
 mod literals;
 pub mod pack;
 mod parse;
 mod print;
+mod rename;
 mod rewrites;
+#[cfg(test)]
+mod tests;
+mod verify;
 
-use crate::shrink::{Gate, Options, Shrunk};
+use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 use crate::source::SourceError;
 
 /// The `x` of Python 3.x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u8);
 
+const DROP_SHEBANG: Rewrite = Rewrite::bold("drop-shebang");
+const LATIN_1: Rewrite = Rewrite::safe("latin-1");
+
+/// The result is never longer than `source`.
 pub fn shrink(
     source: &[u8],
     version: Version,
     options: &Options,
     gate: &Gate,
 ) -> Result<Shrunk, SourceError> {
-    let text = parse::decode(source)?.text;
-    parse::with_stack(text.len(), || {
-        let mut module = parse::parse(&text, version)?;
-        let mut cx = rewrites::Cx::new(version, options, gate);
-        driver::rewrite(&mut module, &mut cx);
-        cx.ledger.code = print::print(&module, version, print::Style::default()).into_bytes();
-        Ok(cx.ledger)
+    let parse::Decoded { text, is_latin1 } = parse::decode(source)?;
+    let size = |code: &[u8]| options.score.of(code);
+    let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
+    // A coding declaration on that line would no longer be true.
+    let shebang = shebang.map_or_else(String::new, |line| {
+        format!("{}\n", line.split(" #").next().unwrap_or(line).trim_end())
+    });
+    let shrunk = parse::with_stack(text.len(), || {
+        let module = parse::parse(&text, version)?;
+        let rest = size(source).saturating_sub(size(shebang.as_bytes()));
+        Ok(driver::shrink(&module, rest, version, options, gate))
+    })?;
+    let Some(mut shrunk) = shrunk.filter(|_| !shebang.contains("coding")) else {
+        return Ok(Shrunk::unchanged(source));
+    };
+    if is_latin1
+        && let Some(narrow) =
+            in_latin1(&shrunk.code).filter(|narrow| size(narrow) < size(&shrunk.code))
+    {
+        shrunk.credit(LATIN_1, (size(&shrunk.code) - size(&narrow)).cast_signed());
+        shrunk.code = narrow;
+    }
+    if !shebang.is_empty() && gate.admits(DROP_SHEBANG, 0) {
+        shrunk.credit(DROP_SHEBANG, size(shebang.as_bytes()).cast_signed());
+    } else {
+        shrunk.code.splice(..0, shebang.bytes());
+    }
+    Ok(if size(&shrunk.code) < size(source) {
+        shrunk
+    } else {
+        Shrunk::unchanged(source)
     })
+}
+
+/// UTF-8 code as one byte for each character, behind the declaration that says so.
+fn in_latin1(code: &[u8]) -> Option<Vec<u8>> {
+    let text = std::str::from_utf8(code).ok()?;
+    "#coding:L1\n"
+        .chars()
+        .chain(text.chars())
+        .map(|letter| u8::try_from(letter).ok())
+        .collect()
 }

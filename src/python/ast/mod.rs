@@ -35,6 +35,12 @@ pub enum Expr {
     Str(Text),
     Bytes(Vec<u8>),
     FString(Vec<Part>),
+    /// The simple statements in a string that the module runs with `exec`. If the string is
+    /// repeated with `*`, it ends in `;`.
+    Code {
+        body: Block,
+        repeated: bool,
+    },
     /// Also every target list, however it was bracketed.
     Tuple(Vec<Expr>),
     List(Vec<Expr>),
@@ -156,6 +162,12 @@ pub struct Stmt {
 impl PartialEq for Stmt {
     fn eq(&self, other: &Self) -> bool {
         self.kind == other.kind
+    }
+}
+
+impl Hash for Stmt {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(&self.kind).hash(state);
     }
 }
 

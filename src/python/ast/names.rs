@@ -39,6 +39,10 @@ pub struct Name {
     pub id: VarId,
     /// The variable will be renamed, so it is priced as one character.
     pub short: bool,
+    /// Nothing reads the variable's value after this. Valid only right after liveness is marked.
+    pub last: bool,
+    /// What type inference knows at this read; 0 for nothing.
+    pub fact: u32,
 }
 
 impl Name {
@@ -48,6 +52,8 @@ impl Name {
             text,
             id: VarId::BUILTIN,
             short: false,
+            last: false,
+            fact: 0,
         }
     }
 }

@@ -29,6 +29,7 @@ impl Printer {
             Expr::Str(text) => self.quoted(literals::string(text, self.within)),
             Expr::Bytes(data) => self.quoted(literals::bytes(data, self.within)),
             Expr::FString(parts) => self.fstring(parts),
+            Expr::Code { body, repeated } => self.code(body, *repeated),
             Expr::Tuple(items) => {
                 self.items(items, item);
                 if items.len() == 1 {

@@ -2,7 +2,7 @@
 
 use super::Printer;
 use crate::python::Version;
-use crate::python::ast::{Expr, Field, Fit, Part, Prec};
+use crate::python::ast::{Expr, Field, Fit, Part, Prec, Stmt};
 use crate::python::literals::{self, Piece, Style, Within};
 
 impl Printer {
@@ -19,6 +19,25 @@ impl Printer {
         } else {
             self.token(&literal);
         }
+    }
+
+    pub(super) fn code(&mut self, body: &[Stmt], repeated: bool) {
+        let spellings = [true, false].into_iter().filter_map(|double_quotes| {
+            let style = super::Style {
+                double_quotes,
+                semicolons: true,
+                ..super::Style::default()
+            };
+            let mut inner = Printer {
+                measuring: self.measuring,
+                ..Printer::new(self.version, style)
+            };
+            inner.lines(body);
+            inner.push(if repeated { ";" } else { "" });
+            let text: Vec<u32> = inner.out.chars().map(u32::from).collect();
+            literals::string(&text, self.within).filter(|_| inner.impossible == 0)
+        });
+        self.quoted(spellings.min_by_key(String::len));
     }
 
     pub(super) fn fstring(&mut self, parts: &[Part]) {

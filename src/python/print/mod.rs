@@ -10,7 +10,7 @@ use super::Version;
 use super::ast::{Name, Stmt};
 use super::literals::Within;
 
-pub use size::Sizer;
+pub use size::{IMPOSSIBLE, Sizer};
 
 /// Choices of spelling. Apart from `readable`, none changes the length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use crate::python::ast::{Expr, Slot, Stmt};
 use crate::source::Score;
 
 /// The price of a string that the target version cannot spell, so that no rewrite makes one.
-const IMPOSSIBLE: usize = 10_000;
+pub const IMPOSSIBLE: usize = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sizer {
@@ -37,6 +37,13 @@ impl Sizer {
             printer.token(after);
         });
         total - before.len() - after.len()
+    }
+
+    /// Whether the target version can spell every string.
+    pub fn can_spell(self, stmts: &[Stmt]) -> bool {
+        let mut printer = Printer::new(self.version, Style::default());
+        printer.lines(stmts);
+        printer.impossible == 0
     }
 
     /// Statements in a row, `depth` levels in, with the separators between them.

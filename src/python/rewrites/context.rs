@@ -1,7 +1,10 @@
 //! What every rewrite is given: the options, the facts about the program, and the gate.
 
+use std::cell::Cell;
+
 use crate::python::Version;
-use crate::python::ast::Block;
+use crate::python::analysis::{Facts, resolve};
+use crate::python::ast::{Block, Ident, Name, VarId};
 use crate::python::print::Sizer;
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
@@ -9,26 +12,43 @@ pub struct Cx<'a> {
     pub version: Version,
     pub options: &'a Options,
     pub size: Sizer,
+    pub facts: Facts,
     gate: &'a Gate<'a>,
     /// How many times a rewrite has been let through.
     pub fired: usize,
+    /// The value of `fired` when the facts were gathered.
+    refreshed: usize,
+    next_id: Cell<u32>,
     pub ledger: Shrunk,
+    /// The input has an f-string that only Python 3.12 can spell.
+    pub needs_pep_701: bool,
 }
 
 impl<'a> Cx<'a> {
-    pub fn new(version: Version, options: &'a Options, gate: &'a Gate<'a>) -> Self {
-        let size = Sizer {
-            version,
-            score: options.score,
-        };
-        Self {
+    /// Resolves the names of a freshly parsed module.
+    pub fn new(
+        module: &mut Block,
+        version: Version,
+        options: &'a Options,
+        gate: &'a Gate<'a>,
+    ) -> Self {
+        let mut cx = Self {
             version,
             options,
-            size,
+            size: Sizer {
+                version,
+                score: options.score,
+            },
+            facts: Facts::default(),
             gate,
             fired: 0,
+            refreshed: 0,
+            next_id: Cell::new(resolve(module, version)),
             ledger: Shrunk::default(),
-        }
+            needs_pep_701: false,
+        };
+        cx.reflect(module);
+        cx
     }
 
     /// Ask only when the rewrite is otherwise ready to fire.
@@ -38,6 +58,27 @@ impl<'a> Cx<'a> {
         admitted
     }
 
-    /// Brings the facts up to date with `module`.
-    pub fn refresh(&mut self, _module: &mut Block) {}
+    /// A new variable. Its text is seen only in tests.
+    pub fn fresh(&self, text: Ident) -> Name {
+        let id = VarId(self.next_id.replace(self.next_id.get() + 1));
+        Name {
+            id,
+            short: true,
+            ..Name::plain(text)
+        }
+    }
+
+    /// Brings the facts up to date, if a rewrite has fired since they were gathered.
+    pub fn refresh(&mut self, module: &mut Block) {
+        if self.refreshed != self.fired {
+            self.refreshed = self.fired;
+            self.facts.refresh(module);
+        }
+    }
+
+    /// Also finds again what the program can see of itself, after code that looked has gone.
+    pub fn reflect(&mut self, module: &mut Block) {
+        self.refreshed = self.fired;
+        self.facts.reflect(module, self.options);
+    }
 }

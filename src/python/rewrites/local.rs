@@ -274,7 +274,7 @@ fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
         && cx.fired > fired
         && cx.size.expr(expr, slot) > cx.size.expr(&original, slot)
     {
-        (*expr, cx.fired) = (original, fired);
+        *expr = original;
     }
     loop {
         let mut offers = Vec::new();

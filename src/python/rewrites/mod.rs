@@ -24,4 +24,11 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[];
 
 pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[];
 
+/// Run once, before the rounds.
+pub const CLEANING: &[(Rewrite, Pass)] = &[];
+
+/// Run once, after the rounds. They hide from other rewrites what they touch.
+pub const FINISHING: &[(Rewrite, Pass)] = &[];
+
+/// Run in each round, before the rules.
 pub const PASSES: &[(Rewrite, Pass)] = &[];

@@ -32,9 +32,9 @@ impl<'a> Check<'a> {
     fn run(&self, source: &str) -> String {
         let filter = |site: Site| self.rewrites.contains(&site.rewrite);
         let gate = Gate::filtered(true, &filter);
-        let mut cx = super::Cx::new(self.version, &self.options, &gate);
         let mut module = parse::parse(source, self.version).unwrap();
-        driver::rewrite(&mut module, &mut cx);
+        let mut cx = super::Cx::new(&mut module, self.version, &self.options, &gate);
+        driver::rewrite(&mut module, &mut cx, false);
         walk_names_mut(&mut module, &mut |name| name.short = false);
         print(&module, self.version, Style::default())
     }

@@ -1,0 +1,298 @@
+//! What is known of a program: its variables, what it can see of itself, and what its code does.
+
+mod effects;
+mod exposure;
+pub mod liveness;
+mod reflection;
+mod resolve;
+pub mod stdlib;
+pub mod trace;
+
+use rustc_hash::FxHashSet;
+
+use super::ast::{Block, Expr, Ident, Name, StmtKind, VarId, walk_names_mut, walk_stmts};
+use crate::shrink::Options;
+use exposure::Exposure;
+use trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
+
+pub use effects::Effects;
+pub use exposure::is_preamble;
+pub use reflection::{Sight, is_dunder};
+pub use resolve::{resolve, star_imports};
+
+#[derive(Clone, Debug, Default)]
+pub struct Var {
+    pub text: Ident,
+    pub scope: ScopeId,
+    pub reads: u32,
+    /// The reads that call it.
+    pub calls: u32,
+    /// Every binding: as a parameter, by `+=` and by `del` too.
+    pub writes: u32,
+    pub is_param: bool,
+    pub deleted: bool,
+    /// Code that is not in sight may read or write it.
+    pub exposed: bool,
+    /// It keeps its name.
+    pub pinned: bool,
+    /// The `__name__` of the function or class that is bound to it may be read.
+    pub named: bool,
+    /// A nested function, lambda or generator uses it.
+    pub captured: bool,
+    /// A nested function or generator writes it.
+    pub written_remotely: bool,
+    /// Any call may change it.
+    pub volatile: bool,
+    /// Its first binding runs before every use, unless a function is called too early.
+    pub dominated: bool,
+    /// Its first and last occurrence, and its first binding in its own frame.
+    pub first: usize,
+    pub last: usize,
+    pub binding: Option<usize>,
+    /// The module that its only binding imports, and the name taken from it.
+    pub origin: Option<(Ident, Option<Ident>)>,
+}
+
+impl Var {
+    /// One binding gives it its value, and all code that can use it is in sight.
+    pub fn is_single(&self) -> bool {
+        self.writes == 1 && self.dominated && !self.exposed
+    }
+
+    /// Its value can be followed along the control flow of one function.
+    pub fn is_private(&self) -> bool {
+        !self.exposed && !self.captured
+    }
+}
+
+#[derive(Default)]
+pub struct Facts {
+    vars: Vec<Var>,
+    /// Stands for builtins, and for variables made since the facts were gathered.
+    unknown: Var,
+    pub trace: Trace,
+    pub sight: Sight,
+    exposure: Exposure,
+    /// The names of the pinned variables.
+    taken: FxHashSet<Ident>,
+    stars: Vec<Ident>,
+    /// No operator or attribute runs code of the program's own, or of an importer's.
+    pub plain_objects: bool,
+    /// The program may run on after an exception.
+    pub catches: bool,
+    /// Code may depend on the scope or the frame that it runs in.
+    pub reflective: bool,
+}
+
+impl Facts {
+    /// Finds what the program can see of itself. Rewrites keep that true, so it is found seldom.
+    pub fn reflect(&mut self, module: &mut Block, options: &Options) {
+        self.count(module);
+        self.sight = Sight::of(module, self, options);
+        self.exposure = Exposure::of(module, self, options);
+        self.plain_objects = !self.sight.hooks;
+        self.catches = self.sight.catches;
+        self.reflective = self.sight.frames || !self.trace.probes.is_empty();
+        self.pin(module);
+        self.sight.quiet = self.quiet_hooks(module, options);
+    }
+
+    /// Counts the variables' uses again.
+    pub fn refresh(&mut self, module: &mut Block) {
+        self.count(module);
+        self.pin(module);
+    }
+
+    pub fn var(&self, name: Name) -> &Var {
+        self.vars
+            .get(name.id.index())
+            .filter(|var| !var.text.is_empty())
+            .unwrap_or(&self.unknown)
+    }
+
+    /// Every variable that occurs.
+    pub fn vars(&self) -> impl Iterator<Item = (VarId, &Var)> {
+        (0..)
+            .map(VarId)
+            .zip(&self.vars)
+            .filter(|(_, var)| !var.text.is_empty())
+    }
+
+    pub fn scope_kind(&self, name: Name) -> ScopeKind {
+        self.trace.scopes[self.var(name).scope].kind
+    }
+
+    /// Whether new code anywhere in the module may name this builtin.
+    pub fn can_use_builtin(&self, text: &str) -> bool {
+        !self.taken.contains(text) && !self.may_be_starred(text) && !self.sight.patches_builtins
+    }
+
+    /// Whether a star import may bind the name.
+    pub fn may_be_starred(&self, text: &str) -> bool {
+        self.stars
+            .iter()
+            .any(|star| stdlib::module(star).is_none_or(|known| known.may_export(text)))
+    }
+
+    /// Whether a variable that keeps its name is called so.
+    pub fn is_taken(&self, text: &str) -> bool {
+        self.taken.contains(text)
+    }
+
+    /// Whether the name means something to code out of sight, so that no variable may be given it.
+    pub fn is_reserved(&self, text: &str) -> bool {
+        self.exposure.reserved.contains(text)
+    }
+
+    /// Whether a new variable in `scope` would go unnoticed.
+    pub fn can_add_variable(&self, scope: ScopeId) -> bool {
+        let own = &self.trace.scopes[scope];
+        let probed = |(probe, call): &(ScopeId, Expr)| {
+            exposure::sees_names(call) && self.trace.outward(*probe).any(|outer| outer == scope)
+        };
+        own.kind != ScopeKind::Class
+            && !self.sight.variables
+            && !(scope == MODULE && self.exposure.open_globals)
+            && !self.trace.probes.iter().any(probed)
+    }
+
+    /// The module and the name of `module.name`, or of a name imported from it.
+    pub fn imported(&self, expr: &Expr) -> Option<(Ident, Ident)> {
+        match expr {
+            Expr::Name(name) => self
+                .var(*name)
+                .origin
+                .and_then(|(module, item)| Some((module, item?))),
+            Expr::Attribute(object, item) => match self.var(object.as_name()?).origin? {
+                (module, None) => Some((module, item)),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    fn count(&mut self, module: &mut Block) {
+        self.trace = Trace::of(module, &mut |_, _| {});
+        self.stars = star_imports(module);
+        self.unknown = Var {
+            exposed: true,
+            pinned: true,
+            captured: true,
+            volatile: true,
+            written_remotely: true,
+            ..Var::default()
+        };
+        let trace = &self.trace;
+        let count = trace
+            .occurrences
+            .iter()
+            .map(|found| found.name.id.index() + 1)
+            .max()
+            .unwrap_or(0);
+        let mut vars = vec![Var::default(); count];
+        let declared: FxHashSet<(ScopeId, VarId)> = (trace.occurrences.iter())
+            .filter(|found| found.access.is_declaration())
+            .map(|found| (found.scope, found.name.id))
+            .collect();
+        let variables = || {
+            trace
+                .occurrences
+                .iter()
+                .enumerate()
+                .filter(|(_, found)| found.name.id != VarId::BUILTIN)
+        };
+        for (index, found) in variables() {
+            let var = &mut vars[found.name.id.index()];
+            if var.text.is_empty() {
+                (var.text, var.first, var.dominated) = (found.name.text, index, true);
+            }
+            var.last = index;
+            var.reads += u32::from(found.access.reads());
+            var.calls += u32::from(found.access == Access::Call);
+            var.writes += u32::from(found.access.writes());
+            var.is_param |= found.access == Access::Param;
+            var.deleted |= found.access == Access::Delete;
+            let binder = trace.binder(found);
+            if found.access.writes() && !declared.contains(&(binder, found.name.id)) {
+                var.scope = binder;
+            }
+        }
+        for (index, found) in variables().filter(|(_, found)| !found.access.is_declaration()) {
+            let var = &mut vars[found.name.id.index()];
+            let remote =
+                found.in_code || trace.scopes[found.scope].frame != trace.scopes[var.scope].frame;
+            var.captured |= remote;
+            var.written_remotely |= remote && found.access.writes();
+            var.exposed |= found.in_code && found.access.writes() && var.scope == MODULE;
+            if !remote && var.binding.is_none() {
+                var.binding = Some(index);
+                var.dominated = !found.access.reads();
+            }
+        }
+        for var in &mut vars {
+            var.dominated &= !var.deleted
+                && var.binding.is_some_and(|binding| {
+                    let region = trace.occurrences[binding].region;
+                    region == trace.scopes[var.scope].region
+                        || var.first >= trace.regions[region].start
+                            && var.last < trace.regions[region].end
+                });
+        }
+        walk_stmts(module, &mut |stmt| {
+            let (source, aliases) = match &stmt.kind {
+                StmtKind::Import(aliases) => (None, aliases),
+                StmtKind::ImportFrom(source, aliases) => (Some(*source), aliases),
+                _ => return,
+            };
+            for alias in aliases {
+                let var = &mut vars[alias.name.id.index()];
+                let path = if alias.binds_root {
+                    alias.name.text
+                } else {
+                    alias.path
+                };
+                var.origin = (var.writes == 1)
+                    .then_some(source.map_or((path, None), |source| (source, Some(path))));
+            }
+        });
+        self.vars = vars;
+    }
+
+    /// Applies what reflection found, and marks the names that will be shortened.
+    fn pin(&mut self, module: &mut Block) {
+        for (id, var) in (0..)
+            .map(VarId)
+            .zip(&mut self.vars)
+            .filter(|(_, var)| !var.text.is_empty())
+        {
+            let mark = self.exposure.mark(id);
+            let is_member = self.trace.scopes[var.scope].kind == ScopeKind::Class;
+            let unbound = var.writes == 0;
+            var.volatile = var.written_remotely || mark.rebound;
+            var.exposed |= mark.exposed || is_member || unbound;
+            var.named = mark.named;
+            var.pinned = mark.pinned || mark.exposed || mark.named || is_member || unbound;
+            var.origin = var.origin.filter(|_| !mark.rebound);
+        }
+        // An import is spelt with its own name unless the choice of imports says otherwise.
+        walk_stmts(module, &mut |stmt| {
+            if let StmtKind::Import(aliases) | StmtKind::ImportFrom(_, aliases) = &stmt.kind {
+                for alias in aliases
+                    .iter()
+                    .filter(|alias| alias.binds_root || alias.path == alias.name.text)
+                {
+                    self.vars[alias.name.id.index()].pinned = true;
+                }
+            }
+        });
+        self.taken = self
+            .vars()
+            .filter(|(_, var)| var.pinned)
+            .map(|(_, var)| var.text)
+            .collect();
+        walk_names_mut(module, &mut |name| name.short = !self.var(*name).pinned);
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,653 @@
+//! Finds the ways in which a program may look at itself.
+
+use rustc_hash::FxHashSet;
+
+use super::trace::{ScopeKind, looks_at_scope};
+use super::{Facts, exposure, stdlib};
+use crate::python::ast::{
+    Block, CompKind, Expr, Handler, Ident, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
+    walk_exprs, walk_stmts,
+};
+use crate::shrink::Options;
+
+/// Which kinds of hidden code have no effect but to compute a value.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Quiet {
+    pub attributes: bool,
+    pub operators: bool,
+}
+
+/// Each flag says that something of that kind may be observed.
+#[derive(Debug, Default)]
+pub struct Sight {
+    /// The text of the program or its line numbers, so that nothing can change.
+    pub source: bool,
+    /// The depth or the owners of stack frames.
+    pub frames: bool,
+    /// The names of all variables.
+    pub variables: bool,
+    pub globals: bool,
+    /// The names of all attributes.
+    pub members: bool,
+    pub function_names: bool,
+    pub class_names: bool,
+    pub exception_names: bool,
+    pub signatures: bool,
+    pub docstrings: bool,
+    pub annotations: bool,
+    /// When an object is freed.
+    pub lifetimes: bool,
+    /// A module that is not in the table is imported, which may do anything with what it is given.
+    pub foreign: bool,
+    pub patches_builtins: bool,
+    /// The module is run again under another name, so its main guard matters.
+    pub reimported: bool,
+    pub catches: bool,
+    /// An `AttributeError` is caught by name.
+    pub missing_attributes: bool,
+    /// Operators or attributes may run code.
+    pub hooks: bool,
+    pub quiet: Quiet,
+    /// A subscript may add to its container.
+    pub inserting_lookups: bool,
+    /// Some value may be an iterator, which iterating uses up.
+    pub iterators: bool,
+    /// The known modules that are imported.
+    pub modules: FxHashSet<Ident>,
+    /// Words of strings that are used as names of attributes.
+    pub member_words: FxHashSet<Ident>,
+    /// The attributes that are assigned or deleted anywhere, or that a property computes.
+    pub changing_members: FxHashSet<Ident>,
+    /// The names that class bodies bind.
+    pub class_members: FxHashSet<Ident>,
+    /// Functions and classes whose own name or docstring is read.
+    pub named: FxHashSet<VarId>,
+    pub documented: FxHashSet<VarId>,
+    pub module_docstring: bool,
+    /// Variables whose value may be printed, kept or handed on.
+    pub escaping: FxHashSet<VarId>,
+    /// Names that are called for a value that is not raised at once.
+    pub instantiated: FxHashSet<VarId>,
+    /// The first parameters of class methods.
+    class_receivers: Vec<VarId>,
+    /// Variables that a `try` reads while it waits for a `NameError`, or to show a message.
+    pub tried: FxHashSet<VarId>,
+}
+
+pub fn is_dunder(name: &str) -> bool {
+    name.starts_with("__") && name.ends_with("__")
+}
+
+/// The runs of a text that could be identifiers.
+pub fn words(text: &str) -> impl Iterator<Item = Ident> {
+    let runs = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
+    runs.filter(|run| !run.is_empty()).map(intern)
+}
+
+impl Sight {
+    pub(super) fn of(module: &Block, facts: &Facts, options: &Options) -> Self {
+        let mut finder = Finder {
+            sight: Self::default(),
+            facts,
+            library: options.library,
+            caught: FxHashSet::default(),
+            consumed: FxHashSet::default(),
+        };
+        walk_stmts(module, &mut |stmt| finder.stmt(stmt));
+        let mut sight = finder.sight;
+        let members = facts
+            .vars()
+            .filter(|(_, var)| facts.trace.scopes[var.scope].kind == ScopeKind::Class);
+        for (_, member) in members {
+            sight.class_members.insert(member.text);
+            sight.hooks |= super::effects::is_hook(member.text);
+        }
+        sight.class_names |= sight
+            .class_receivers
+            .iter()
+            .any(|id| sight.escaping.contains(id));
+        sight.hooks |= options.library;
+        sight.lifetimes |= sight.foreign;
+        let is_eager = |module: &Ident| {
+            matches!(
+                *module,
+                "math"
+                    | "random"
+                    | "string"
+                    | "sys"
+                    | "time"
+                    | "typing"
+                    | "collections"
+                    | "dataclasses"
+                    | "enum"
+                    | "copy"
+            )
+        };
+        sight.iterators |=
+            sight.foreign || !facts.trace.probes.is_empty() || !sight.modules.iter().all(is_eager);
+        if sight.variables
+            || facts
+                .trace
+                .probes
+                .iter()
+                .any(|(_, call)| exposure::runs_unknown_code(call))
+        {
+            sight.members = true;
+            sight.signatures = true;
+            sight.function_names = true;
+            sight.class_names = true;
+        }
+        sight
+    }
+}
+
+struct Finder<'a> {
+    sight: Sight,
+    facts: &'a Facts,
+    library: bool,
+    /// The variables that `except` binds.
+    caught: FxHashSet<VarId>,
+    /// The nodes that make an iterator only for it to be used up on the spot.
+    consumed: FxHashSet<*const Expr>,
+}
+
+impl Finder<'_> {
+    fn import(&mut self, module: Ident) {
+        let sight = &mut self.sight;
+        if stdlib::module(module).is_some() {
+            sight
+                .modules
+                .extend([module, module.split('.').next().unwrap_or(module)]);
+            return;
+        }
+        match module.split('.').next().unwrap_or(module) {
+            "__future__" => return,
+            // A library's tests of itself are no part of what importers see.
+            "doctest" if self.library => {}
+            "doctest" => {
+                (sight.globals, sight.members, sight.signatures) = (true, true, true);
+                (sight.docstrings, sight.function_names, sight.class_names) = (true, true, true);
+            }
+            "pydoc" | "cmd" | "unittest" | "pytest" | "fire" => {
+                (sight.globals, sight.docstrings, sight.members) = (true, true, true);
+            }
+            "__main__" | "pickle" | "shelve" | "dill" | "cProfile" | "profile" | "code"
+            | "importlib" => {
+                (sight.globals, sight.members, sight.class_names) = (true, true, true);
+            }
+            "inspect" | "pdb" | "dis" | "trace" => {
+                (sight.variables, sight.frames, sight.annotations) = (!self.library, true, true);
+            }
+            "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
+            "builtins" => sight.patches_builtins |= !self.library,
+            _ => {}
+        }
+        sight.foreign = true;
+    }
+
+    /// A builtin, an attribute or an imported name, wherever it came from.
+    fn word(&mut self, word: Ident) {
+        let sight = &mut self.sight;
+        match word {
+            "getsource" | "getsourcelines" | "f_lineno" | "tb_lineno" | "co_firstlineno"
+            | "co_code" | "format_exc" | "format_tb" | "format_stack" | "extract_tb"
+            | "extract_stack" | "format_exception" => sight.source |= !self.library,
+            "f_locals" | "co_varnames" | "co_names" | "co_freevars" | "co_consts"
+            | "__closure__" | "settrace" | "setprofile" => {
+                (sight.variables, sight.frames) = (true, true)
+            }
+            "co_name" | "co_qualname" => {
+                (sight.function_names, sight.class_names, sight.frames) = (true, true, true)
+            }
+            "_getframe" | "currentframe" | "tb_frame" | "tb_next" | "gi_frame"
+            | "RecursionError" => sight.frames = true,
+            "f_globals" | "__globals__" | "modules" => sight.globals = true,
+            "__code__" | "__defaults__" | "__kwdefaults__" | "signature" | "getfullargspec" => {
+                sight.signatures = true
+            }
+            "__dict__"
+            | "__getattr__"
+            | "__getattribute__"
+            | "__setattr__"
+            | "__delattr__"
+            | "__getstate__"
+            | "__set_name__"
+            | "__reduce__"
+            | "__reduce_ex__"
+            | "__prepare__"
+            | "__abstractmethods__"
+            | "__static_attributes__" => sight.members = true,
+            "__mro__" | "mro" | "__bases__" | "__base__" | "__subclasses__"
+            | "__init_subclass__" | "__orig_class__" => sight.class_names = true,
+            "__annotations__"
+            | "get_type_hints"
+            | "get_annotations"
+            | "singledispatch"
+            | "singledispatchmethod"
+            | "__type_params__" => sight.annotations = true,
+            "getdoc" => sight.docstrings = true,
+            "__del__" | "getrefcount" | "fdopen" | "fileno" | "TextIOWrapper" => {
+                sight.lifetimes = true
+            }
+            "__builtins__" => sight.patches_builtins = true,
+            "exc_info" | "exception" | "excepthook" => self.shows_errors(&["Exception"]),
+            "property" | "cached_property" | "total_ordering" => sight.hooks = true,
+            "defaultdict" | "__missing__" => (sight.hooks, sight.inserting_lookups) = (true, true),
+            "__iter__" | "__next__" | "stdin" | "finditer" => sight.iterators = true,
+            _ => {}
+        }
+    }
+
+    fn shows_errors(&mut self, classes: &[Ident]) {
+        let catches = |class| {
+            classes
+                .iter()
+                .any(|caught| [class, "Exception", "BaseException"].contains(caught))
+        };
+        if self.library {
+            return;
+        }
+        let sight = &mut self.sight;
+        sight.class_names |= catches("TypeError") || catches("AttributeError");
+        sight.members |= catches("AttributeError");
+        sight.function_names |= classes.contains(&"TypeError");
+        sight.signatures |= classes.contains(&"TypeError");
+        sight.variables |= classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
+    }
+
+    fn handler(&mut self, handler: &Handler, body: &[Stmt]) {
+        let mut classes = Vec::new();
+        if let Some(class) = &handler.class {
+            class.walk(Slot::VALUE, &mut |part, _| match part.as_name() {
+                Some(name) if name.id == VarId::BUILTIN => classes.push(name.text),
+                // A variable may hold any class.
+                Some(name) if self.facts.var(name).is_param => classes.push("Exception"),
+                _ => {}
+            });
+        }
+        self.caught.extend(handler.name.map(|name| name.id));
+        let shown = handler
+            .name
+            .is_some_and(|name| self.facts.var(name).reads > 0);
+        if shown {
+            self.shows_errors(&classes);
+        }
+        self.sight.missing_attributes |= classes.contains(&"AttributeError");
+        let catches_all =
+            handler.class.is_none() || classes.iter().any(|class| class.ends_with("Exception"));
+        let by_name = classes
+            .iter()
+            .any(|class| matches!(*class, "NameError" | "UnboundLocalError"));
+        if !by_name && !catches_all {
+            return;
+        }
+        walk_exprs(body, &mut |expr, slot| {
+            if let Expr::Name(name) = expr
+                && slot.usage != Use::Store
+            {
+                let var = self.facts.var(*name);
+                if !var.dominated || by_name && !var.is_param {
+                    self.sight.tried.insert(name.id);
+                } else if shown && slot.usage == Use::Callee && !self.library {
+                    self.sight.named.insert(name.id);
+                }
+            }
+        });
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        match &stmt.kind {
+            StmtKind::Import(aliases) => aliases.iter().for_each(|alias| self.import(alias.path)),
+            StmtKind::ImportStar(module) => self.import(module),
+            StmtKind::ImportFrom(module, aliases) => {
+                self.import(module);
+                aliases.iter().for_each(|alias| self.word(alias.path));
+            }
+            StmtKind::Try(attempt) => {
+                self.sight.catches = true;
+                attempt
+                    .handlers
+                    .iter()
+                    .for_each(|handler| self.handler(handler, &attempt.body));
+            }
+            StmtKind::With(with) => {
+                let is_file = |manager: &Expr| {
+                    manager
+                        .as_call()
+                        .is_some_and(|(callee, _)| callee.as_builtin() == Some("open"))
+                };
+                self.sight.catches |= !with.items.iter().all(|(manager, _)| is_file(manager));
+            }
+            StmtKind::Def(def) => {
+                if is_dunder(def.name.text) {
+                    self.word(def.name.text);
+                }
+                let is_property = |decorator: &Expr| {
+                    !matches!(decorator.as_builtin(), Some("staticmethod" | "classmethod"))
+                };
+                if def.decorators.iter().any(is_property) {
+                    self.sight.changing_members.insert(def.name.text);
+                }
+                if def
+                    .decorators
+                    .iter()
+                    .any(|decorator| decorator.as_builtin() == Some("classmethod"))
+                {
+                    self.sight
+                        .class_receivers
+                        .extend(def.params.first().map(|param| param.name.id));
+                }
+                self.sight.class_names |= matches!(def.name.text, "__new__" | "__class_getitem__");
+                self.sight.lifetimes |= cleans_up_when_dropped(&def.body);
+            }
+            StmtKind::Assign(targets, value) => {
+                let names = || targets.iter().filter_map(Expr::as_name);
+                if names()
+                    .any(|name| matches!(name.text, "__slots__" | "__match_args__" | "_ignore_"))
+                {
+                    self.member_strings(value);
+                }
+                if matches!(value, Expr::Call(..)) {
+                    let members =
+                        names().filter(|&name| self.facts.scope_kind(name) == ScopeKind::Class);
+                    self.sight
+                        .changing_members
+                        .extend(members.map(|name| name.text));
+                }
+                // Copying a docstring or a name shows it to nobody.
+                if let ([Expr::Attribute(_, to)], Expr::Attribute(object, "__doc__")) =
+                    (&targets[..], value)
+                    && *to == "__doc__"
+                {
+                    self.expr(object, Use::Value, true);
+                    return self.expr(&targets[0], Use::Store, true);
+                }
+            }
+            _ => {}
+        }
+        let discreet = matches!(
+            stmt.kind,
+            StmtKind::Class(_) | StmtKind::Try(_) | StmtKind::Raise(..) | StmtKind::Def(_)
+        );
+        stmt.exprs(&mut |expr, slot| {
+            let is_default = matches!(&stmt.kind, StmtKind::Def(def) if !def.decorators.iter().any(|known| std::ptr::eq(known, expr)));
+            self.expr(expr, slot.usage, discreet && !is_default);
+        });
+    }
+
+    /// Notes the attribute names that a string, or a display of strings, spells.
+    fn member_strings(&mut self, names: &Expr) {
+        match names {
+            Expr::Tuple(items) | Expr::List(items) | Expr::Set(items) => {
+                items.iter().for_each(|item| self.member_strings(item))
+            }
+            _ => match names.as_string() {
+                Some(text) => words(&text).for_each(|word| {
+                    self.word(word);
+                    self.sight.docstrings |= word == "__doc__";
+                    self.sight.function_names |= matches!(word, "__name__" | "__qualname__");
+                    self.sight.class_names |=
+                        matches!(word, "__name__" | "__qualname__" | "__class__");
+                    self.sight.member_words.insert(word);
+                    self.sight.changing_members.insert(word);
+                }),
+                None => self.sight.members = true,
+            },
+        }
+    }
+
+    fn string(&mut self, text: &[u32]) {
+        if !text
+            .iter()
+            .any(|&point| matches!(char::from_u32(point), Some('_' | '{' | '%')))
+        {
+            return;
+        }
+        let text: String = text
+            .iter()
+            .filter_map(|&point| char::from_u32(point))
+            .collect();
+        self.sight.globals |= text.contains("__main__") && text != "__main__";
+        self.sight.exception_names |= text.contains("%r") || text.contains("!r");
+        self.sight.source |= text.contains("%(lineno)") && !self.library;
+        if text.contains("%(funcName)") {
+            self.word("co_name");
+        }
+        // `str.format` reads the attributes of `{0.name}`.
+        for field in text
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split(['}', ':', '!']).next())
+        {
+            if let Some((_, attributes)) = field.split_once('.') {
+                self.member_strings(&Expr::str(attributes));
+            }
+        }
+    }
+
+    /// A `discreet` value is used in a way that cannot show the name of its class or function.
+    fn expr(&mut self, expr: &Expr, usage: Use, discreet: bool) {
+        let discreet = discreet || !matches!(usage, Use::Value | Use::Iterated);
+        let mut parts_discreet = false;
+        match expr {
+            Expr::Name(name) => {
+                if !discreet {
+                    self.sight.escaping.insert(name.id);
+                    self.sight.exception_names |= self.caught.contains(&name.id);
+                }
+                if name.id == VarId::BUILTIN {
+                    self.builtin(name.text, usage, discreet);
+                    self.sight.iterators |= matches!(
+                        name.text,
+                        "enumerate" | "filter" | "iter" | "map" | "open" | "reversed" | "zip"
+                    ) && !self.consumed.contains(&std::ptr::from_ref(expr));
+                } else if is_dunder(name.text) {
+                    self.word(name.text);
+                    self.sight.module_docstring |= name.text == "__doc__";
+                    self.sight.class_names |= matches!(name.text, "__class__" | "__qualname__");
+                    self.sight.foreign |= name.text == "__import__" && usage != Use::Callee;
+                } else if self.facts.var(*name).writes == 0 {
+                    self.word(name.text);
+                }
+            }
+            Expr::Attribute(object, attribute) => {
+                self.attribute(object, attribute, usage, discreet);
+                parts_discreet = true;
+            }
+            Expr::Str(text) if usage != Use::Discarded => self.string(text),
+            Expr::FString(parts) => {
+                for part in parts {
+                    self.sight.exception_names |= matches!(part, Part::Field(field) if field.conversion.is_some_and(|letter| letter != 's'));
+                }
+                return expr.children(Slot::VALUE, &mut |child, _| self.shown(child));
+            }
+            Expr::Yield(_) | Expr::YieldFrom(_) => self.sight.iterators = true,
+            Expr::Comp(comp) if comp.kind == CompKind::Generator => {
+                self.sight.iterators |= !self.consumed.contains(&std::ptr::from_ref(expr))
+            }
+            Expr::Compare(..) => parts_discreet = true,
+            Expr::Tuple(_) | Expr::Binary(..) => parts_discreet = discreet,
+            Expr::Subscript(object, index) if discreet && matches!(**object, Expr::Name(_)) => {
+                self.expr(object, Use::Value, true);
+                return self.expr(index, Use::Value, usage == Use::Fixed);
+            }
+            Expr::Call(callee, args, keywords) => {
+                self.call(callee, args, discreet);
+                let consumes = matches!(**callee, Expr::Attribute(_, "join"))
+                    || matches!(
+                        callee.as_builtin(),
+                        Some(
+                            "all"
+                                | "any"
+                                | "dict"
+                                | "list"
+                                | "max"
+                                | "min"
+                                | "set"
+                                | "sorted"
+                                | "sum"
+                                | "tuple"
+                        )
+                    );
+                if consumes && args.len() == 1 {
+                    self.consumed.insert(&raw const args[0]);
+                }
+                if usage == Use::Iterated || self.consumed.contains(&std::ptr::from_ref(expr)) {
+                    self.consumed.insert(&raw const **callee);
+                }
+                match callee.as_builtin() {
+                    Some("isinstance" | "issubclass" | "super" | "hasattr") => {
+                        parts_discreet = true
+                    }
+                    Some("print" | "str") => {
+                        let values = args
+                            .iter()
+                            .chain(keywords.iter().map(|keyword| &keyword.value));
+                        return values.for_each(|value| self.shown(value));
+                    }
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+        expr.children(
+            Slot {
+                usage,
+                ..Slot::VALUE
+            },
+            &mut |child, slot| self.expr(child, slot.usage, parts_discreet),
+        );
+    }
+
+    /// A value that is turned into text by `str`, which leaves out the class of an exception.
+    fn shown(&mut self, value: &Expr) {
+        let is_caught = value
+            .as_name()
+            .is_some_and(|name| self.caught.contains(&name.id));
+        self.expr(value, Use::Value, is_caught);
+    }
+
+    fn builtin(&mut self, name: Ident, usage: Use, discreet: bool) {
+        self.word(name);
+        let aliased = usage != Use::Callee && usage != Use::Fixed;
+        let sight = &mut self.sight;
+        match name {
+            "help" => {
+                (sight.docstrings, sight.annotations, sight.variables) = (true, true, true);
+            }
+            "repr" | "ascii" => sight.exception_names = true,
+            "id" => sight.lifetimes = true,
+            "type" => sight.class_names |= !discreet,
+            "getattr" | "setattr" | "hasattr" | "delattr" => sight.members |= aliased,
+            _ => sight.variables |= aliased && looks_at_scope(name),
+        }
+    }
+
+    fn attribute(&mut self, object: &Expr, attribute: Ident, usage: Use, discreet: bool) {
+        if usage.is_target() {
+            self.sight.changing_members.insert(attribute);
+            if usage == Use::Store && matches!(attribute, "__doc__" | "__name__") {
+                return;
+            }
+        }
+        self.word(attribute);
+        let scopes = &self.facts.trace.scopes;
+        let definition = || {
+            let name = object
+                .as_name()
+                .filter(|&name| self.facts.var(name).writes == 1)?;
+            scopes
+                .iter()
+                .any(|scope| scope.name == Some(name))
+                .then_some(name.id)
+        };
+        let is_class = matches!(object, Expr::Attribute(_, "__class__"))
+            || object
+                .as_call()
+                .is_some_and(|(callee, _)| callee.as_builtin() == Some("type"));
+        match attribute {
+            "__name__" | "__qualname__" => match definition().filter(|_| attribute == "__name__") {
+                Some(id) => _ = self.sight.named.insert(id),
+                None => {
+                    self.sight.class_names = true;
+                    self.sight.function_names |= !is_class;
+                }
+            },
+            "__doc__" => match definition() {
+                Some(id) => _ = self.sight.documented.insert(id),
+                None => self.sight.docstrings = true,
+            },
+            "__class__" => self.sight.class_names |= !discreet,
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, callee: &Expr, args: &[Expr], discreet: bool) {
+        let name = match callee {
+            Expr::Name(name) => self
+                .facts
+                .imported(callee)
+                .map_or(name.text, |(_, item)| item),
+            Expr::Attribute(_, attribute) => attribute,
+            _ => return,
+        };
+        let is_builtin = callee.as_builtin().is_some();
+        self.sight
+            .instantiated
+            .extend(callee.as_name().filter(|_| !discreet).map(|name| name.id));
+        match (name, args) {
+            ("type", [_]) if is_builtin => self.sight.class_names |= !discreet,
+            ("type", _) | ("vars" | "dir", [_]) if is_builtin => self.sight.members = true,
+            ("getattr" | "setattr" | "hasattr" | "delattr", _) => {
+                self.member_strings(args.get(1).unwrap_or(&Expr::None));
+            }
+            ("attrgetter", _) => args.iter().for_each(|arg| self.member_strings(arg)),
+            ("methodcaller", [method, ..]) => self.member_strings(method),
+            (
+                "namedtuple" | "NamedTuple" | "Enum" | "IntEnum" | "StrEnum" | "Flag" | "IntFlag"
+                | "make_dataclass",
+                _,
+            ) => {
+                self.member_strings(args.get(1).unwrap_or(&Expr::None));
+            }
+            ("eval" | "exec", [code, ..]) => {
+                if let Some(text) = exposure::known_code(code) {
+                    self.member_strings(&Expr::str(&text));
+                    self.sight.variables |=
+                        words(&text).any(|word| looks_at_scope(word) || word == "import");
+                }
+            }
+            ("__import__", [module, ..]) => {
+                self.import(module.as_string().map_or("importlib", |name| intern(&name)))
+            }
+            ("timeit" | "repeat" | "Timer", _) if self.sight.modules.contains("timeit") => {
+                self.sight.members |= !matches!(args, [Expr::Lambda(..), ..]);
+            }
+            ("fields", _) => self.sight.annotations |= self.sight.modules.contains("dataclasses"),
+            ("open" | "Path", [path, ..]) => {
+                let is_own = matches!(path, Expr::Name(name) if name.text == "__file__")
+                    || matches!(path, Expr::Subscript(list, index) if index.as_i64() == Some(0) && self.facts.imported(list) == Some(("sys", "argv")));
+                self.sight.source |= is_own && name == "open";
+                self.sight.lifetimes |= matches!(path, Expr::Int(_)) && args.len() > 1;
+            }
+            ("read_text" | "read_bytes", _) => {
+                self.sight.source |= matches!(callee, Expr::Attribute(path, _)
+                    if matches!(path.as_call(), Some((_, [Expr::Name(name)])) if name.text == "__file__"));
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Whether this is the body of a generator that runs code when it is dropped unfinished.
+fn cleans_up_when_dropped(body: &[Stmt]) -> bool {
+    let mut found = false;
+    walk_stmts(body, &mut |stmt| {
+        if matches!(stmt.kind, StmtKind::Try(_) | StmtKind::With(_)) {
+            walk_exprs(std::slice::from_ref(stmt), &mut |expr, _| {
+                found |= matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_))
+            });
+        }
+    });
+    found
+}

@@ -200,7 +200,8 @@ impl Python {
             } else {
                 &[SCRIPT]
             })
-            .env("PYTHONHASHSEED", launch.hash_seed.to_string());
+            .env("PYTHONHASHSEED", launch.hash_seed.to_string())
+            .env("PYTHONNOUSERSITE", "1");
         if warm || !launch.hidden_modules.is_empty() {
             command = command
                 .env("PYTHONPATH", self.startup_folder()?)

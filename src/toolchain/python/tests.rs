@@ -41,8 +41,20 @@ fn a_program_cannot_tell_a_fork_from_a_cold_start() {
         "import os;os.kill(os.getpid(),9)",
         "import socket;print(hash('a'),socket.AF_INET)",
         "print(",
+        "print(1);1/0",
+        "raise KeyboardInterrupt",
+        "import sys;sys.excepthook=lambda*a:exit(5);1/0",
+        "globals().clear();raise SystemExit(6)",
+        "import atexit;atexit._run_exitfuncs();print('still here')",
+        "import atexit;atexit.register(print,'last');1/0",
+        "def g():\n try:yield\n finally:print('closed')\na=g();next(a)",
+        "class A:\n __slots__=()\n def __del__(s):print('gone')\na=A()",
+        "import weakref\nclass A:0\na=A();r=[weakref.ref(a,lambda r:print('dead'))]",
+        "import sys;print('kept');sys.stdout=None",
+        "import os;print('lost');os.close(1)",
     ];
-    let python = Python::find(None).unwrap();
+    // `GOLF_PYTHON` points this at another version.
+    let python = Python::find(std::env::var_os("GOLF_PYTHON").as_deref().map(Path::new)).unwrap();
     let args = ["a b".into(), "".into(), "é".into()];
     for launch in [
         LAUNCH,

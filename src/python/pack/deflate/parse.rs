@@ -59,6 +59,7 @@ pub struct Repeats<'a> {
     copies: Vec<Token>,
     /// Where each place's copies start, and then where the last one's end.
     starts: Vec<u32>,
+    longest: usize,
 }
 
 impl<'a> Repeats<'a> {
@@ -83,11 +84,7 @@ impl<'a> Repeats<'a> {
                     break;
                 }
                 let distance = at - from as usize;
-                let len = ahead
-                    .iter()
-                    .zip(&text[from as usize..])
-                    .take_while(|(a, b)| a == b)
-                    .count();
+                let len = shared_prefix(ahead, &text[from as usize..]);
                 from = earlier[from as usize];
                 let symbol = Spelt::distance(distance).symbol;
                 if len < MIN_MATCH || symbol == last_symbol && len <= longest {
@@ -104,10 +101,12 @@ impl<'a> Repeats<'a> {
             }
         }
         starts.resize(text.len() + 1, copies.len() as u32);
+        let longest = copies.iter().map(|copy| copy.len.into()).max().unwrap_or(0);
         Self {
             text,
             copies,
             starts,
+            longest,
         }
     }
 
@@ -119,27 +118,34 @@ impl<'a> Repeats<'a> {
         let size = self.text.len();
         let mut rest = vec![0u32; size + 1];
         let mut tokens = vec![Token::LITERAL; size];
-        // For each length, the best of it and all shorter ones: the price with the rest, and the length.
-        let mut best_up_to = [(u32::MAX, 0); MAX_MATCH + 1];
+        let length_prices: Vec<u32> = (MIN_MATCH..=self.longest)
+            .map(|len| prices.of(Spelt::length(len)))
+            .collect();
+        // For each length, the best of it and all shorter ones: the price with the rest, and
+        // then the length, inverted so that a tie goes to the longer.
+        let mut best_up_to = [0u64; MAX_MATCH + 1];
         for at in (0..size).rev() {
             let mut best = rest[at + 1].saturating_add(prices.0[usize::from(self.text[at])]);
-            let mut known = MIN_MATCH - 1;
-            for copy in self.at(at) {
-                while known < copy.len.into() {
-                    known += 1;
-                    let price = rest[at + known].saturating_add(prices.of(Spelt::length(known)));
-                    let shorter = best_up_to[known - 1];
-                    best_up_to[known] = if price <= shorter.0 {
-                        (price, known as u16)
-                    } else {
-                        shorter
-                    };
-                }
-                let (price, len) = best_up_to[usize::from(copy.len)];
-                let price = price.saturating_add(prices.of(Spelt::distance(copy.distance.into())));
+            let copies = self.at(at);
+            let longest = copies
+                .iter()
+                .fold(0, |longest, copy| longest.max(copy.len.into()));
+            let mut least = u64::MAX;
+            for len in MIN_MATCH..longest + 1 {
+                let price = rest[at + len].saturating_add(length_prices[len - MIN_MATCH]);
+                least = least.min(u64::from(price) << 16 | u64::from(!(len as u16)));
+                best_up_to[len] = least;
+            }
+            for copy in copies {
+                let least = best_up_to[usize::from(copy.len)];
+                let price = ((least >> 16) as u32)
+                    .saturating_add(prices.of(Spelt::distance(copy.distance.into())));
                 if price < best {
                     best = price;
-                    tokens[at] = Token { len, ..*copy };
+                    tokens[at] = Token {
+                        len: !(least as u16),
+                        ..*copy
+                    };
                 }
             }
             rest[at] = best;
@@ -171,6 +177,23 @@ impl<'a> Repeats<'a> {
             self.usage(&Prices::of_usage(&usage))
         })
     }
+}
+
+/// `behind` is no shorter than `ahead`.
+fn shared_prefix(ahead: &[u8], behind: &[u8]) -> usize {
+    let mut len = 0;
+    for (a, b) in ahead.as_chunks().0.iter().zip(behind.as_chunks().0) {
+        let difference = u64::from_le_bytes(*a) ^ u64::from_le_bytes(*b);
+        if difference != 0 {
+            return len + difference.trailing_zeros() as usize / 8;
+        }
+        len += 8;
+    }
+    len + ahead[len..]
+        .iter()
+        .zip(&behind[len..])
+        .take_while(|(a, b)| a == b)
+        .count()
 }
 
 pub struct Parse {

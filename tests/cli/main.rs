@@ -9,3 +9,4 @@ mod play;
 mod report;
 mod support;
 mod unruly;
+mod wrong_games;

@@ -7,10 +7,11 @@ use crate::shrink::Options;
 use crate::source::UTF8_BOM;
 
 /// With these a program finds its own file or counts its frames, and packing changes both.
-const SEES_ITS_SOURCE: [&str; 15] = [
+const SEES_ITS_SOURCE: [&str; 17] = [
     "co_filename",
     "extract_stack",
     "f_back",
+    "f_lineno",
     "findsource",
     "format_stack",
     "getframeinfo",
@@ -20,6 +21,7 @@ const SEES_ITS_SOURCE: [&str; 15] = [
     "getsourcelines",
     "linecache",
     "print_stack",
+    "tb_lineno",
     "walk_stack",
     "_getframe",
     "__loader__",

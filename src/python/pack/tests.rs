@@ -23,7 +23,7 @@ for code in json.load(sys.stdin):
 json.dump(results, sys.stdout)
 "#;
 
-fn python(mode: &str, programs: &[&[u8]]) -> Vec<Vec<u8>> {
+pub fn python(mode: &str, programs: &[&[u8]]) -> Vec<Vec<u8>> {
     let mut child = Command::new("python3")
         .args(["-Wignore", "-c", RUNNER, mode])
         .stdin(Stdio::piped())

@@ -31,10 +31,11 @@ pub fn pack(program: &Program) -> Packed {
     } else {
         estimate_bits
     };
-    let text = draft.map_or_else(
-        || program.body.to_vec(),
-        |draft| draft.best_text(effort, cost),
-    );
+    // Code that was already tuned for packing can beat all that the search finds.
+    let found = draft
+        .map(|draft| draft.best_text(effort, cost))
+        .filter(|text| cost(text) < cost(program.body));
+    let text = found.unwrap_or_else(|| program.body.to_vec());
     let (modules, payload) = if moves_import {
         leading_import(&text)
     } else {

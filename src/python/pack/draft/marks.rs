@@ -10,7 +10,7 @@ use ruff_python_ast::visitor::{Visitor, walk_expr, walk_stmt};
 use ruff_python_ast::{Expr, Number, Pattern, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
-use super::names::Variables;
+use super::names::{self, Variables};
 use super::{Draft, Picks, Piece, run_together};
 use crate::python::pack::Program;
 use crate::python::parse;
@@ -85,9 +85,7 @@ pub fn draft(text: &str, program: &Program) -> Option<Draft> {
         finder.mark_tokens();
         let mut marks = finder.marks;
         marks.extend(
-            variables
-                .spans(text)
-                .map(|(span, variable)| (span, Mark::Piece(Piece::Name(variable)))),
+            names::spans(text).map(|(span, variable)| (span, Mark::Piece(Piece::Name(variable)))),
         );
         // At one place: an empty gap, and then the marks that hold others.
         marks.sort_by_key(|(span, _)| (span.start, !span.is_empty(), Reverse(span.end)));

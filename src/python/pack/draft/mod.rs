@@ -2,6 +2,8 @@
 
 mod marks;
 mod names;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 
@@ -10,6 +12,7 @@ use fastrand::Rng;
 use super::Program;
 use super::anneal::{Annealing, below};
 use super::program::is_word_byte;
+use crate::python::parse;
 use names::Variables;
 
 /// The bytes of text that each unit of effort measures.
@@ -46,10 +49,14 @@ pub struct Draft {
 
 impl Draft {
     pub fn of(program: &Program) -> Option<Self> {
-        marks::draft(
-            program.text().filter(|text| text.len() <= MAX_BYTES)?,
-            program,
-        )
+        let text = program.text().filter(|text| text.len() <= MAX_BYTES)?;
+        let draft = marks::draft(text, program)?;
+        let reprinted = String::from_utf8(draft.text(&draft.given)).ok()?;
+        let is_faithful = parse::with_stack(text.len(), || {
+            parse::parse_strictly(&reprinted, program.version)
+                .is_ok_and(|tree| Ok(tree) == parse::parse(text, program.version))
+        });
+        is_faithful.then_some(draft)
     }
 
     /// The text of lowest cost that the search finds.

@@ -8,4 +8,4 @@ def record(code: "str | bytes") -> None:
 
 
 with open("packed.py", "rb") as packed:
-    exec(packed.read(), {"exec": record})
+    exec(packed.read(), {"exec": record})  # noqa: S102

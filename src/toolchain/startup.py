@@ -11,10 +11,10 @@ import sys
 
 ALREADY_LOADED = set(sys.modules)
 
-import _io  # noqa: E402
-import _socket  # noqa: E402
-import _weakref  # noqa: E402
-import gc  # noqa: E402
+import _io
+import _socket
+import _weakref
+import gc
 
 CONTROL_FD = 3
 # Versions whose shutdown `QuickExit` has been compared with. Before 3.10, `atexit`
@@ -44,7 +44,8 @@ class QuickExit:
                 sys.stdout.flush()
                 sys.stderr.flush()
                 os._exit(status)
-        except Exception:
+        except Exception:  # noqa: BLE001, S110
+            # The program may have broken anything; the real shutdown knows what to do.
             pass
         gc.unfreeze()
 
@@ -89,7 +90,7 @@ def serve_forks() -> None:
     control = _socket.socket(_socket.AF_UNIX, _socket.SOCK_STREAM, 0, CONTROL_FD)
     if sys.argv[0] != "-":
         # Saves each fork from finding out that the script is not a zip file.
-        sys.path_importer_cache[os.path.abspath(sys.argv[0])] = None  # type: ignore[assignment]
+        sys.path_importer_cache[os.path.abspath(sys.argv[0])] = None
     if QUICK_EXIT_VERSIONS:
         atexit.register(id, QuickExit())
     while True:

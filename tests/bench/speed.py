@@ -18,10 +18,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 CASES = 300
-MODULES = (
-    "argparse configparser difflib doctest inspect "
-    "mailbox pickle pydoc subprocess tarfile"
-).split()
+MODULES = [
+    "argparse",
+    "configparser",
+    "difflib",
+    "doctest",
+    "inspect",
+    "mailbox",
+    "pickle",
+    "pydoc",
+    "subprocess",
+    "tarfile",
+]
 SOLUTION = "print(sum(map(int,input().split())))"
 SHELL_LOOP = """
 for case in golf/sum/cases/*.in; do

@@ -69,6 +69,10 @@ impl<'a> Gate<'a> {
         }
     }
 
+    pub fn is_bold(&self) -> bool {
+        self.bold
+    }
+
     /// Ask only when the rewrite is otherwise ready to fire.
     pub fn admits(&self, rewrite: Rewrite, place: u64) -> bool {
         let site = Site { rewrite, place };

@@ -3,7 +3,7 @@
 use super::ast::Block;
 use super::print::{IMPOSSIBLE, Style, print};
 use super::rename::Renaming;
-use super::rewrites::{CLEANING, Cx, FINISHING, PASSES, Pass, local};
+use super::rewrites::{CLEANING, Cx, FINISHING, LATE, PASSES, Pass, local};
 use super::{Version, verify};
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
@@ -87,6 +87,9 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
         _ => 16,
     };
     run.rounds(rounds, PASSES);
+    run.cx.finishing = true;
+    run.passes(LATE);
+    run.rounds(rounds, &[]);
     if run.passes(FINISHING) && rounds > 1 {
         run.rounds(2, &[]);
     }

@@ -11,6 +11,7 @@ mod rename;
 mod rewrites;
 #[cfg(test)]
 mod tests;
+mod types;
 mod verify;
 
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};

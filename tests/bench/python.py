@@ -21,7 +21,7 @@ import python_runner
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
 LIBRARY = """base64 bisect cmd colorsys copy csv difflib filecmp fnmatch fractions getopt gettext
-    glob graphlib heapq operator optparse pprint quopri reprlib shlex textwrap wave""".split()
+    glob graphlib heapq operator optparse pprint quopri reprlib shlex textwrap wave"""
 LISTING_SCRIPT = "\n".join("wasd" * 20) + "\n"
 ARC_CHECK = """
 import json, sys
@@ -140,7 +140,7 @@ class Bench:
                 name = path.relative_to(corpus).as_posix()
                 yield partial(self.program, corpus.name, name, path, cases, True)
         if options.library:
-            yield from (partial(self.module, name) for name in LIBRARY)
+            yield from (partial(self.module, name) for name in LIBRARY.split())
         if options.traps:
             for path in sorted(options.traps.glob("*.py")):
                 # `name.312.py` needs Python 3.12.

@@ -4,7 +4,7 @@ import hashlib
 import importlib
 from pathlib import Path
 
-OPTIONS = {
+OPTIONS: dict[str, dict[str, object]] = {
     "program": {"rename_globals": True, "remove_asserts": True, "remove_debug": True},
     "entry": {"rename_globals": True, "preserve_globals": ["p"]},
     "library": {},

@@ -11,11 +11,9 @@ from pathlib import Path
 from python_runner import Outcome, run
 
 # Modules that touch no file, process or network, and don't tell the time.
-PURE_MODULES = set(
-    """__future__ abc array base64 bisect cmath collections copy dataclasses decimal doctest
+PURE_MODULES = """__future__ abc array base64 bisect cmath collections copy dataclasses decimal doctest
     enum fractions functools hashlib heapq itertools math operator pprint queue random re
-    statistics string struct sys textwrap time types typing""".split()
-)
+    statistics string struct sys textwrap time types typing"""
 IMPURE_NAMES = {
     "open",
     "eval",
@@ -47,10 +45,13 @@ def is_pure(tree: ast.AST) -> bool:
     for node in ast.walk(tree):
         match node:
             case ast.Import(names):
-                if any(alias.name.split(".")[0] not in PURE_MODULES for alias in names):
+                if any(
+                    alias.name.split(".")[0] not in PURE_MODULES.split()
+                    for alias in names
+                ):
                     return False
             case ast.ImportFrom(module):
-                if (module or "").split(".")[0] not in PURE_MODULES:
+                if (module or "").split(".")[0] not in PURE_MODULES.split():
                     return False
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if (
                 name in IMPURE_NAMES

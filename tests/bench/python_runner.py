@@ -55,7 +55,7 @@ def _become(code: bytes, seconds: float) -> NoReturn:
         vars(random)["seed"] = vars(time)["sleep"] = lambda *_: None
         sys.argv = ["program.py"]
         sys.modules["__main__"] = main = types.ModuleType("__main__")
-        exec(compile(code, "program.py", "exec"), vars(main))
+        exec(compile(code, "program.py", "exec"), vars(main))  # noqa: S102
         status = 0
     except SystemExit as ending:
         status = (

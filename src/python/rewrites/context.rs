@@ -6,6 +6,7 @@ use crate::python::Version;
 use crate::python::analysis::{Facts, resolve};
 use crate::python::ast::{Block, Ident, Name, VarId};
 use crate::python::print::Sizer;
+use crate::python::types::Types;
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
 pub struct Cx<'a> {
@@ -13,6 +14,10 @@ pub struct Cx<'a> {
     pub options: &'a Options,
     pub size: Sizer,
     pub facts: Facts,
+    /// As of the start of the walk of the local rules.
+    pub types: Types,
+    /// The other rewrites are done, so idioms may now hide structure from them.
+    pub finishing: bool,
     gate: &'a Gate<'a>,
     /// How many times a rewrite has been let through.
     pub fired: usize,
@@ -40,6 +45,8 @@ impl<'a> Cx<'a> {
                 score: options.score,
             },
             facts: Facts::default(),
+            types: Types::default(),
+            finishing: false,
             gate,
             fired: 0,
             refreshed: 0,
@@ -56,6 +63,23 @@ impl<'a> Cx<'a> {
         let admitted = self.gate.admits(rewrite, place.into());
         self.fired += usize::from(admitted);
         admitted
+    }
+
+    /// The rules of both lists, less the bold ones if the gate would refuse them all.
+    pub fn usable<T>(
+        &self,
+        first: &'static [(Rewrite, T)],
+        second: &'static [(Rewrite, T)],
+    ) -> impl Iterator<Item = &'static (Rewrite, T)> + use<T> {
+        let bold = self.gate.is_bold();
+        first
+            .iter()
+            .chain(second)
+            .filter(move |(rewrite, _)| bold || !rewrite.bold)
+    }
+
+    pub fn infer_types(&mut self, module: &mut Block) {
+        self.types = Types::infer(module, &self.facts, self.options);
     }
 
     /// A new variable. Its text is seen only in tests.

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Cx, EXPR_RULES, STMT_RULES};
+use super::{Cx, EXPR_RULES, STMT_RULES, idioms};
 use crate::python::ast::{Block, Expr, Slot, Stmt, StmtKind, Use};
 use crate::shrink::Rewrite;
 
@@ -137,6 +137,7 @@ impl Spot<'static> {
 }
 
 pub fn run(module: &mut Block, cx: &mut Cx) {
+    cx.infer_types(module);
     block(module, Spot::MODULE, cx);
 }
 
@@ -207,7 +208,7 @@ fn choose<T>(
 
 fn best_edit(rest: &[Stmt], spot: &Spot, cx: &mut Cx) -> Option<Edit> {
     let mut offers = Vec::new();
-    for &(rewrite, rule) in STMT_RULES {
+    for &(rewrite, rule) in cx.usable(STMT_RULES, idioms::STMT_RULES) {
         for edit in rule(rest, spot, cx) {
             let (old, after) = rest.split_at(edit.replaces);
             offers.push((spot.saving(old, &edit.with, after, cx), rewrite, edit));
@@ -279,7 +280,7 @@ fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
     loop {
         let mut offers = Vec::new();
         let mut size = None;
-        for &(rewrite, rule) in EXPR_RULES {
+        for &(rewrite, rule) in cx.usable(EXPR_RULES, idioms::EXPR_RULES) {
             for offer in rule(expr, slot, cx) {
                 let size = *size.get_or_insert_with(|| cx.size.expr(expr, slot));
                 offers.push((

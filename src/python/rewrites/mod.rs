@@ -1,6 +1,7 @@
 //! Every rewrite, in the order of a round.
 
 pub(super) mod context;
+mod idioms;
 pub(super) mod local;
 #[cfg(test)]
 pub(super) mod testing;
@@ -26,6 +27,9 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[];
 
 /// Run once, before the rounds.
 pub const CLEANING: &[(Rewrite, Pass)] = &[];
+
+/// Run once, before the last rounds of the rules, in which [`Cx::finishing`] is set.
+pub const LATE: &[(Rewrite, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 
 /// Run once, after the rounds. They hide from other rewrites what they touch.
 pub const FINISHING: &[(Rewrite, Pass)] = &[];

@@ -29,7 +29,7 @@ impl<'a> Check<'a> {
         self
     }
 
-    fn run(&self, source: &str) -> String {
+    pub fn run(&self, source: &str) -> String {
         let filter = |site: Site| self.rewrites.contains(&site.rewrite);
         let gate = Gate::filtered(true, &filter);
         let mut module = parse::parse(source, self.version).unwrap();

@@ -1,0 +1,511 @@
+//! Simple statements.
+
+use super::shapes::{
+    as_assignment, as_expression, assignment, builtin_call, edit, mentions, replace,
+};
+use crate::python::ast::{BinOp, Expr, Slot, Stmt, StmtKind, Use};
+use crate::python::rewrites::{Cx, Edit, Spot};
+use crate::python::types::kind;
+
+/// How far apart two statements may stand and still be joined.
+const REACH: usize = 12;
+
+/// `x=x+1` → `x+=1`, unless that would change a list in place
+pub fn augmented(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = || {
+        let (target, Expr::Binary(left, op, right)) = as_assignment(&stmts[0])? else {
+            return None;
+        };
+        let commutes = matches!(
+            op,
+            BinOp::Add | BinOp::Mul | BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor
+        );
+        let (old, op, change) = match &**left {
+            _ if **left == *target => (left, *op, (**right).clone()),
+            _ if **right == *target
+                && commutes
+                && cx.are([left, right], kind::NUMBER)
+                && cx.commute(left, right) =>
+            {
+                (right, *op, (**left).clone())
+            }
+            Expr::Binary(first, BinOp::Add, second)
+                if **first == *target && matches!(op, BinOp::Add | BinOp::Sub) =>
+            {
+                let regroups = [kind::INTEGER, kind::STR]
+                    .into_iter()
+                    .any(|kinds| cx.are([first, second], kinds) && cx.is(right, kinds));
+                (
+                    first,
+                    BinOp::Add,
+                    regroups.then(|| Expr::binary((**second).clone(), *op, (**right).clone()))?,
+                )
+            }
+            _ => return None,
+        };
+        // No standard collection takes a number this way, so what does is a number too.
+        let is_arithmetic = op != BinOp::Mul && cx.is_ordinary() && cx.is(&change, kind::NUMBER);
+        let is_immutable = cx.is(old, kind::SCALAR | kind::TUPLE) || is_arithmetic;
+        let mut same_place = !spot.in_class;
+        old.children(Slot::VALUE, &mut |part, _| {
+            same_place &= cx.is_quiet(part) && (cx.is_quiet(&change) || cx.is_steady(part, &change))
+        });
+        (is_immutable && same_place && !matches!(target, Expr::Tuple(_)))
+            .then(|| replace(stmts, 1, StmtKind::AugAssign((**old).clone(), op, change)))
+    };
+    offer().into_iter().collect()
+}
+
+/// `x+=-1` → `x-=1`, `x*=2.0` → `x*=2`, `x=a;x+=b` → `x=a+b`
+pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    if let [
+        first,
+        Stmt {
+            kind: StmtKind::AugAssign(updated @ Expr::Name(name), op, change),
+            ..
+        },
+        ..,
+    ] = stmts
+        && let Some((target, value)) = as_assignment(first)
+        && target == updated
+        && !change.mentions(*name)
+        && cx.is(value, kind::SCALAR)
+        && (cx.is_harmless(change) && cx.are([value, change], kind::STR)
+            || cx.is_private(*name) && !spot.guarded)
+    {
+        let whole = super::polished(
+            Expr::binary(value.clone(), *op, change.clone()),
+            Slot::VALUE,
+            cx,
+        );
+        return vec![replace(stmts, 2, assignment(target, whole))];
+    }
+    let StmtKind::AugAssign(target, op, change) = &stmts[0].kind else {
+        return vec![];
+    };
+    if !cx.is(target, kind::NUMBER) {
+        return vec![];
+    }
+    let whole = Expr::binary(target.clone(), *op, change.clone());
+    let forms = super::arithmetic::operator(&whole, Slot::VALUE, cx)
+        .into_iter()
+        .chain(super::arithmetic::sum(&whole, Slot::VALUE, cx));
+    let as_update = |form| match form {
+        Expr::Binary(left, op, right) if *left == *target => {
+            Some(replace(stmts, 1, StmtKind::AugAssign(*left, op, *right)))
+        }
+        _ => None,
+    };
+    forms.filter_map(as_update).collect()
+}
+
+/// `a=0;b=0` → `a=b=0`, `a=f();b=a` → `a=b=f()`, `a,b=0,0` → `a=b=0`
+pub fn chained(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let StmtKind::Assign(targets, value) = &stmts[0].kind else {
+        return vec![];
+    };
+    if !cx.finishing || spot.in_class {
+        return vec![];
+    }
+    let is_name = |target: &Expr| target.as_name().is_some();
+    if let ([Expr::Tuple(parts)], Some(items @ [first, ..])) = (&targets[..], value.as_items())
+        && parts.len() == items.len()
+        && !parts.iter().any(Expr::is_starred)
+        && first.is_constant()
+        && items.iter().all(|item| item == first)
+    {
+        return vec![replace(
+            stmts,
+            1,
+            StmtKind::Assign(parts.clone(), first.clone()),
+        )];
+    }
+    let is_repeatable = value.is_constant()
+        || value.as_name().is_some_and(|name| {
+            !cx.facts.var(name).volatile
+                && targets
+                    .iter()
+                    .all(|target| !matches!(target, Expr::Tuple(_)))
+        });
+    for (index, later) in stmts.iter().enumerate().take(REACH).skip(1) {
+        let StmtKind::Assign(more, again) = &later.kind else {
+            continue;
+        };
+        let between = &stmts[1..index];
+        let is_copy = is_name(again) && targets.last() == Some(again);
+        let joins = match between {
+            [] => is_copy || is_repeatable && again == value,
+            _ => {
+                value.is_constant()
+                    && again == value
+                    && more
+                        .iter()
+                        .all(|target| can_store_early(target, between, spot, cx))
+            }
+        };
+        if joins {
+            let joined = stmts[0].with(StmtKind::Assign(
+                [&targets[..], more].concat(),
+                value.clone(),
+            ));
+            return vec![edit(
+                index + 1,
+                [joined].into_iter().chain(between.iter().cloned()),
+            )];
+        }
+    }
+    vec![]
+}
+
+/// Nothing in `between` could tell that `target` was set before it and not after.
+fn can_store_early(target: &Expr, between: &[Stmt], spot: &Spot, cx: &Cx) -> bool {
+    let is_inert = |stmt: &Stmt| {
+        matches!(&stmt.kind, StmtKind::Assign(targets, value) if cx.is_harmless(value) && targets.iter().all(|other| match (other, target) {
+            (Expr::Attribute(object, field), Expr::Attribute(same, own)) => object == same && field != own,
+            _ => other.as_name().is_some(),
+        }))
+    };
+    match target {
+        Expr::Name(name) if !mentions(between, *name) => {
+            let leaves_early = || {
+                between.iter().any(|stmt| {
+                    stmt.is_compound() || super::shapes::always_jumps(std::slice::from_ref(stmt))
+                })
+            };
+            between.iter().all(is_inert) || cx.is_private(*name) && !spot.guarded && !leaves_early()
+        }
+        // The order of an instance's attributes shows only to code that it has escaped to.
+        Expr::Attribute(object, _) => {
+            let keeps_object = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Assign(targets, _) if !targets.contains(object));
+            object.as_name().is_some()
+                && cx.is(object, kind::OBJECT)
+                && between
+                    .iter()
+                    .all(|stmt| is_inert(stmt) && keeps_object(stmt))
+        }
+        _ => false,
+    }
+}
+
+/// `t=a;a=b;b=t` → `a,b=b,a`, `a=p[0];b=p[1]` → `a,b=p`
+pub fn tuple(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let pairs: Vec<(&Expr, &Expr)> = stmts.iter().take(REACH).map_while(as_assignment).collect();
+    let mut offers = Vec::new();
+    if let [
+        (Expr::Name(spare), saved),
+        (first, value),
+        (second, restored),
+        ..,
+    ] = pairs[..]
+        && restored.as_name() == Some(*spare)
+        && cx.is_private(*spare)
+        && cx.facts.var(*spare).reads == 1
+        && ![first, value, second]
+            .iter()
+            .any(|part| part.mentions(*spare))
+        && (cx.commute(saved, value)
+            || saved == first && value == second && cx.is_quiet(saved) && cx.is_quiet(value))
+        && !spot.in_class
+    {
+        let targets = Expr::Tuple(vec![first.clone(), second.clone()]);
+        offers.push(replace(
+            stmts,
+            3,
+            assignment(&targets, Expr::Tuple(vec![value.clone(), saved.clone()])),
+        ));
+    }
+    if let Some((_, Expr::Subscript(source, _))) = pairs.first()
+        && let Some(name) = source.as_name()
+        && let known = cx.types.of(source)
+        && let Some(length @ 2..) = known
+            .length
+            .single()
+            .filter(|_| known.is(kind::TUPLE | kind::STR))
+        && let Some(pairs) = pairs.get(..length as usize)
+        && pairs.iter().zip(0..).all(|((target, value), index)| {
+            target.as_name().is_some_and(|own| own != name)
+                && **value == Expr::subscript((**source).clone(), Expr::int(index))
+        })
+    {
+        let targets = Expr::Tuple(pairs.iter().map(|pair| pair.0.clone()).collect());
+        offers.push(replace(
+            stmts,
+            pairs.len(),
+            assignment(&targets, (**source).clone()),
+        ));
+    }
+    offers
+}
+
+/// `a=[*b]` → `*a,=b`, `n=1;a=[]` → `n,*a=1,`, `a='x';b='y'` → `a,b='xy'`
+pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let pairs: Vec<(&Expr, &Expr)> = stmts
+        .iter()
+        .take(REACH)
+        .map_while(as_assignment)
+        .take_while(|pair| pair.0.as_name().is_some())
+        .collect();
+    if !cx.finishing || spot.in_class {
+        return vec![];
+    }
+    let gathered = |target: &Expr| Expr::starred(target.clone());
+    let mut offers = Vec::new();
+    if let Some((target, Expr::List(items))) = pairs.first()
+        && let [Expr::Starred(iterable)] = &items[..]
+    {
+        offers.push(replace(
+            stmts,
+            1,
+            assignment(&Expr::Tuple(vec![gathered(target)]), (**iterable).clone()),
+        ));
+    }
+    match pairs[..] {
+        [(list, Expr::List(items)), (other, value), ..]
+        | [(other, value), (list, Expr::List(items)), ..]
+            if list != other
+                && !matches!(value, Expr::List(_))
+                && value.is_constant()
+                && items.iter().all(Expr::is_constant) =>
+        {
+            let values = [value].into_iter().chain(items).cloned().collect();
+            offers.push(replace(
+                stmts,
+                2,
+                assignment(
+                    &Expr::Tuple(vec![other.clone(), gathered(list)]),
+                    Expr::Tuple(values),
+                ),
+            ));
+        }
+        _ => {}
+    }
+    let literals = pairs.iter().take_while(|pair| pair.1.is_literal());
+    let (targets, values): (Vec<Expr>, Vec<Expr>) = literals
+        .map(|&(target, value)| (target.clone(), value.clone()))
+        .unzip();
+    for values in super::tables::sequences(&values) {
+        offers.push(replace(
+            stmts,
+            targets.len(),
+            assignment(&Expr::Tuple(targets.clone()), values),
+        ));
+    }
+    offers
+}
+
+/// The statement that does what a call of a list's or a set's method does, given such a receiver.
+pub fn in_place(call: &Expr, cx: &Cx) -> Option<(u16, StmtKind)> {
+    let (receiver, name, args) = call.as_method_call()?;
+    let update = |op, value| StmtKind::AugAssign(receiver.clone(), op, value);
+    let single = |item: &Expr| Expr::Tuple(vec![item.clone()]);
+    Some(match (name, args) {
+        ("append", [item]) if cx.types.of(item).is_character() => {
+            (kind::LIST, update(BinOp::Add, item.clone()))
+        }
+        ("append", [item]) => (kind::LIST, update(BinOp::Add, single(item))),
+        ("extend", [items]) if cx.is_ordinary() || cx.is(items, kind::KNOWN) => {
+            (kind::LIST, update(BinOp::Add, items.clone()))
+        }
+        ("insert", [at, item]) if at.as_i64() == Some(0) && cx.commute(receiver, item) => (
+            kind::LIST,
+            assignment(
+                &receiver.clone().slice(None, Some(at.clone()), None),
+                single(item),
+            ),
+        ),
+        ("clear", []) => (kind::LIST, update(BinOp::Mul, Expr::int(0))),
+        _ => return None,
+    })
+}
+
+/// Storing the same object back in `place` works, and changes nothing.
+pub fn can_store_back(place: &Expr, change: &Expr, cx: &Cx) -> bool {
+    match place {
+        // In another scope than its own, a store would need a declaration.
+        Expr::Name(name) => {
+            let variable = cx.facts.var(*name);
+            !variable.volatile
+                && !change.any(&mut |part| matches!(part, Expr::Walrus(..)))
+                && (variable.is_private() || name.fact != 0)
+        }
+        Expr::Attribute(object, _) => cx.is(object, kind::OBJECT) && cx.is_quiet(change),
+        Expr::Subscript(object, index) => {
+            cx.is(object, kind::LIST | kind::DICT)
+                && !matches!(**index, Expr::Slice(_))
+                && cx.is_quiet(change)
+        }
+        _ => false,
+    }
+}
+
+/// `a.append(x)` → `a+=x,`, `a.extend(b)` → `a+=b`, `a.insert(0,x)` → `a[:0]=x,`
+pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = || {
+        let call = as_expression(&stmts[0]).filter(|_| cx.finishing && !spot.in_class)?;
+        let (kinds, change) = in_place(call, cx)?;
+        let receiver = call.as_method_call()?.0;
+        let stores = match &change {
+            StmtKind::AugAssign(_, _, value) => can_store_back(receiver, value, cx),
+            _ => true,
+        };
+        (stores && cx.is(receiver, kinds)).then(|| replace(stmts, 1, change))
+    };
+    offer().into_iter().collect()
+}
+
+/// `a+=[x]` → `a+=x,`, `a+=x,;a+=y,` → `a+=x,y`
+pub fn extension(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let StmtKind::AugAssign(target, BinOp::Add, value) = &stmts[0].kind else {
+        return vec![];
+    };
+    let extended = |count, value| {
+        replace(
+            stmts,
+            count,
+            StmtKind::AugAssign(target.clone(), BinOp::Add, value),
+        )
+    };
+    let more = match stmts.get(1).map(|next| &next.kind) {
+        Some(StmtKind::AugAssign(Expr::Name(name), BinOp::Add, more))
+            if target.as_name() == Some(*name) =>
+        {
+            Some(more).filter(|more| {
+                !more.mentions(*name) && cx.is_harmless(more) && !cx.facts.var(*name).volatile
+            })
+        }
+        _ => None,
+    };
+    let mut offers = Vec::new();
+    if let (Expr::List(items) | Expr::Tuple(items), true) = (value, cx.is(target, kind::LIST)) {
+        offers.push(extended(
+            1,
+            super::polished(
+                Expr::Tuple(items.clone()),
+                Slot::new(Use::Iterated, crate::python::ast::Fit::TUPLE),
+                cx,
+            ),
+        ));
+        // A later item that reads a list might be reading this one.
+        let is_apart = |more: &&Expr| {
+            !more.any(&mut |part| part.as_name().is_some() && !cx.is(part, kind::SCALAR))
+        };
+        offers.extend(
+            more.filter(is_apart)
+                .and_then(Expr::as_items)
+                .map(|more| extended(2, Expr::Tuple([items, more].concat()))),
+        );
+    }
+    if let Some(more) =
+        more.filter(|more| cx.are([target, value], kind::STR) && cx.is(more, kind::STR))
+    {
+        offers.push(extended(
+            2,
+            super::polished(
+                Expr::binary(value.clone(), BinOp::Add, more.clone()),
+                Slot::VALUE,
+                cx,
+            ),
+        ));
+    }
+    offers
+}
+
+/// `raise E()` → `raise E`
+pub fn raising(stmts: &[Stmt], _: &Spot, _: &Cx) -> Vec<Edit> {
+    match &stmts[0].kind {
+        StmtKind::Raise(Some(error), cause) => match error.as_builtin_call() {
+            Some((class, [])) if is_exception(class) => vec![replace(
+                stmts,
+                1,
+                StmtKind::Raise(Some(Expr::builtin(class)), cause.clone()),
+            )],
+            _ => vec![],
+        },
+        _ => vec![],
+    }
+}
+
+pub fn is_exception(builtin: &str) -> bool {
+    builtin.ends_with("Error") && !builtin.starts_with("Unicode")
+        || matches!(builtin, "Exception" | "StopIteration" | "SystemExit")
+}
+
+/// `sys.exit(0)` → `exit()`
+pub fn exiting(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Some((callee, args @ ([] | [_]))) = expr.as_call() else {
+        return vec![];
+    };
+    // `exit` also closes standard input, which a program that goes on might notice.
+    let exits = callee.as_builtin() == Some("exit")
+        || cx.facts.imported(callee) == Some(("sys", "exit"))
+            && !cx.options.library
+            && !cx.types.survey.outlives_exit;
+    let status = args.iter().filter(|status| {
+        status.as_i64() != Some(0) || cx.types.survey.outlives_exit || cx.options.library
+    });
+    exits
+        .then(|| builtin_call("exit", status.cloned().collect(), cx))
+        .flatten()
+        .into_iter()
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn immutable_values_are_updated() {
+        block_shortens(
+            ASSIGNMENT,
+            "i=i+1;s=s+'a';x=2*x;a[i]=a[i]-j;j=j+n+i",
+            "i+=1;s+='a';x*=2;a[i]-=j;j+=n+i",
+        );
+        block_keeps(ASSIGNMENT, "a=a+[1];s='a'+s;u=u*2;x=x+y+y;a[v()]=a[v()]+1");
+    }
+
+    #[test]
+    fn equal_values_are_chained() {
+        block_shortens(ASSIGNMENT, "i=0;u();j=0;k=u();m=k", "i=j=0;u();k=m=u()");
+        block_keeps(ASSIGNMENT, "k=[];m=[];u();i=0;u(j);j=0");
+        block_keeps(ASSIGNMENT, "try:i=0;u();j=0\nexcept:u(j)");
+    }
+
+    #[test]
+    fn tuples_replace_several_statements() {
+        block_shortens(ASSIGNMENT, "k=a[i];a[i]=a[j];a[j]=k", "a[i],a[j]=a[j],a[i]");
+        block_shortens(
+            ASSIGNMENT,
+            "t=divmod(i,j);k=t[0];m=t[1]",
+            "t=k,m=divmod(i,j)",
+        );
+        block_shortens(ASSIGNMENT, "k=[*u];u();i=1;m=[]", "*k,=u;u();i,*m=1,");
+        block_keeps(ASSIGNMENT, "t=i;i=j;j=t;u(t);k=a[0];m=a[1]");
+    }
+
+    #[test]
+    fn lists_grow_by_operator() {
+        block_shortens(
+            ASSIGNMENT,
+            "a.append(i);a.append(j);a.extend(d);a.insert(0,1)",
+            "a+=i,j;a+=d;a[:0]=1,",
+        );
+        block_keeps(
+            ASSIGNMENT,
+            "u.append(1);t=a,1;t[0].append(1)\ndef f():a.append(1)\nf()",
+        );
+    }
+
+    #[test]
+    fn endings_lose_their_brackets() {
+        block_shortens(
+            ASSIGNMENT,
+            "import sys\nif p:raise ValueError()\nsys.exit(0)",
+            "import sys\nif p:raise ValueError\nexit()",
+        );
+        block_keeps(
+            ASSIGNMENT,
+            "import sys\ntry:sys.exit(0)\nexcept SystemExit as e:raise u()",
+        );
+    }
+}

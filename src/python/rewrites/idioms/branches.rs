@@ -1,0 +1,549 @@
+//! `if` statements.
+
+use super::choices::{as_bit, choice};
+use super::logic::negated;
+use super::shapes::{
+    always_jumps, as_assignment, as_expression, assignment, binary, edit, mentions, replace,
+    without_facts,
+};
+use super::{TEST, polished};
+use crate::python::ast::{
+    BinOp, Block, Expr, Fit, LogicOp, Slot, Stmt, StmtKind, Use, walk_exprs, walk_stmts,
+};
+use crate::python::rewrites::{Cx, Edit, Spot, Tail};
+use crate::python::types::kind;
+
+const VALUE: Slot = Slot::new(Use::Value, Fit::STATEMENT);
+const DISCARDED: Slot = Slot::new(Use::Discarded, Fit::STATEMENT);
+/// Rules that take in the rest of a block look no further, which keeps them linear.
+const LONGEST_REST: usize = 24;
+
+fn as_if(stmt: &Stmt) -> Option<(&Expr, &Block, &Block)> {
+    match &stmt.kind {
+        StmtKind::If(test, then, otherwise) => Some((test, then, otherwise)),
+        _ => None,
+    }
+}
+
+fn branch(test: &Expr, then: &[Stmt], otherwise: &[Stmt]) -> StmtKind {
+    StmtKind::If(test.clone(), then.to_vec(), otherwise.to_vec())
+}
+
+/// Dropping `block` changes nothing about the scope that holds it.
+fn is_removable(block: &[Stmt]) -> bool {
+    let mut removable = true;
+    walk_stmts(block, &mut |stmt| {
+        removable &= !matches!(stmt.kind, StmtKind::Global(_) | StmtKind::Nonlocal(_))
+    });
+    walk_exprs(block, &mut |expr, _| {
+        removable &= !matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_))
+    });
+    removable
+}
+
+/// `if n<0:raise E` → nothing, where `n` can't be negative
+pub fn decided(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let (test, then, otherwise) = match &stmts[0].kind {
+        StmtKind::If(test, then, otherwise) => (test, &then[..], &otherwise[..]),
+        StmtKind::Assert(test, _) => (test, &[][..], &stmts[..1]),
+        _ => return vec![],
+    };
+    let (kept, dropped) = match cx.types.of(test).truth() {
+        Some(true) => (then, otherwise),
+        Some(false) => (otherwise, then),
+        None => return vec![],
+    };
+    if cx.is_harmless(test) && is_removable(dropped) {
+        vec![edit(1, kept.to_vec())]
+    } else {
+        vec![]
+    }
+}
+
+/// `if a:\n if b:X` → `if a and b:X`, `if a:X\nelif b:X` → `if a or b:X`
+pub fn merged(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let Some((test, then, otherwise)) = as_if(&stmts[0]) else {
+        return vec![];
+    };
+    let both = |op, first: Expr, second: &Expr| {
+        polished(Expr::logic(op, [first, second.clone()]), TEST, cx)
+    };
+    let lone_if = |block: &'_ [Stmt]| {
+        if let [only] = block {
+            as_if(only)
+                .map(|(test, then, otherwise)| (test.clone(), then.clone(), otherwise.clone()))
+        } else {
+            None
+        }
+    };
+    let mut offers = Vec::new();
+    if let Some((inner, body, rest)) = lone_if(then).filter(|inner| inner.2 == *otherwise) {
+        offers.push(replace(
+            stmts,
+            1,
+            branch(
+                &both(LogicOp::And, test.clone(), &inner),
+                &body,
+                &without_facts(&rest),
+            ),
+        ));
+    }
+    if let [
+        Stmt {
+            kind: StmtKind::If(second, body, rest),
+            ..
+        },
+    ] = &otherwise[..]
+    {
+        if body == then {
+            offers.push(replace(
+                stmts,
+                1,
+                branch(
+                    &both(LogicOp::Or, test.clone(), second),
+                    &without_facts(body),
+                    rest,
+                ),
+            ));
+        } else if rest == then {
+            offers.push(replace(
+                stmts,
+                1,
+                branch(
+                    &both(LogicOp::And, negated(test, cx), second),
+                    body,
+                    &without_facts(rest),
+                ),
+            ));
+        }
+    }
+    if let Some((second, body, rest)) = stmts.get(1).and_then(as_if)
+        && otherwise.is_empty()
+        && body == then
+        && always_jumps(then)
+    {
+        offers.push(replace(
+            stmts,
+            2,
+            branch(
+                &both(LogicOp::Or, test.clone(), second),
+                &without_facts(body),
+                rest,
+            ),
+        ));
+    }
+    offers
+}
+
+/// `if c:return\nelse:X` → `if c:return\nX`, and the branches in their other order
+pub fn reordered(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let Some((test, then, otherwise)) = as_if(&stmts[0]) else {
+        return vec![];
+    };
+    let rest = &stmts[1..];
+    let guard = |test: &Expr, body: &[Stmt], after: &[Stmt]| {
+        [&[stmts[0].with(branch(test, body, &[]))], after].concat()
+    };
+    // The jump that running off the end of this block amounts to.
+    let leaving = match spot.tail {
+        Tail::Return => Some(StmtKind::Return(None)),
+        Tail::Continue => Some(StmtKind::Continue),
+        _ => None,
+    };
+    let ended = |block: &[Stmt], at_end: bool| match &leaving {
+        _ if always_jumps(block) => Some(block.to_vec()),
+        Some(jump) if at_end => Some([block, &[stmts[0].with(jump.clone())]].concat()),
+        _ => None,
+    };
+    let unended = |block: &[Stmt]| match block.split_last() {
+        Some((last, before)) if Some(&last.kind) == leaving.as_ref() => Some(before.to_vec()),
+        Some((last, before))
+            if spot.tail == Tail::Exit
+                && matches!(
+                    as_expression(last).and_then(Expr::as_builtin_call),
+                    Some(("exit", []))
+                ) =>
+        {
+            Some(before.to_vec())
+        }
+        _ => None,
+    };
+    let mut offers = Vec::new();
+    if !otherwise.is_empty() || rest.is_empty() && then.iter().any(Stmt::is_compound) {
+        let opposite = negated(test, cx);
+        offers.push(replace(stmts, 1, branch(&opposite, otherwise, then)));
+        offers.extend(
+            ended(then, rest.is_empty()).map(|then| edit(1, guard(test, &then, otherwise))),
+        );
+        offers.extend(
+            ended(otherwise, rest.is_empty())
+                .map(|otherwise| edit(1, guard(&opposite, &otherwise, then))),
+        );
+    } else if always_jumps(then) && (1..=LONGEST_REST).contains(&rest.len()) {
+        let opposite = negated(test, cx);
+        if let Some(then) = unended(then) {
+            offers.push(replace(stmts, stmts.len(), branch(test, &then, rest)));
+            offers.push(replace(stmts, stmts.len(), branch(&opposite, rest, &then)));
+        }
+        if let Some(rest) = ended(rest, true) {
+            offers.push(edit(
+                stmts.len(),
+                guard(&opposite, &rest, &unended(then).unwrap_or(then.clone())),
+            ));
+        }
+    }
+    offers
+}
+
+/// Takes a statement that both branches start or end with out of the `if`.
+pub fn hoisted(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let Some((test, then, otherwise)) = as_if(&stmts[0]) else {
+        return vec![];
+    };
+    let mut offers = Vec::new();
+    let rebuilt = |then: &[Stmt], otherwise: &[Stmt]| {
+        stmts[0].with(match then {
+            [] if otherwise.is_empty() => StmtKind::Expr(test.clone()),
+            [] => branch(&negated(test, cx), otherwise, then),
+            _ => branch(test, then, otherwise),
+        })
+    };
+    let shared = then
+        .iter()
+        .rev()
+        .zip(otherwise.iter().rev())
+        .take_while(|(first, second)| first == second)
+        .count();
+    if shared > 0 {
+        let (own, tail) = then.split_at(then.len() - shared);
+        offers.push(edit(
+            1,
+            [rebuilt(own, &otherwise[..otherwise.len() - shared])]
+                .into_iter()
+                .chain(without_facts(tail)),
+        ));
+    }
+    // `if c:A;return x` and then `B;return x`
+    if let (Some((last, own)), Some((same, between))) = (then.split_last(), stmts[1..].split_last())
+        && otherwise.is_empty()
+        && last == same
+        && always_jumps(then)
+        && between.len() <= LONGEST_REST
+    {
+        offers.push(edit(
+            stmts.len(),
+            [rebuilt(own, between)]
+                .into_iter()
+                .chain(without_facts(std::slice::from_ref(last))),
+        ));
+    }
+    if let ([first, then @ ..], [same, otherwise @ ..]) = (&then[..], &otherwise[..])
+        && first == same
+        && let first = without_facts(std::slice::from_ref(first)).remove(0)
+        && can_precede(&first, test, spot, cx)
+    {
+        offers.push(edit(1, [first, rebuilt(then, otherwise)]));
+    }
+    // `if c:A;x=a\nelse:x=b` → `x=b\nif c:A;x=a`
+    for (test, body, default) in [(None, then, otherwise), (Some(test), otherwise, then)] {
+        if let [preset] = &default[..]
+            && let Some((name, value)) = preset.as_definition()
+            && let Some(at) = body.iter().position(|stmt| {
+                stmt.as_definition()
+                    .is_some_and(|(own, value)| own == name && !value.mentions(name))
+            })
+            && !mentions(&body[..at], name)
+            && !body[..at].iter().any(Stmt::is_compound)
+            && value.is_constant()
+            && cx.is_private(name)
+            && !spot.guarded
+            && let Some((own, ..)) = as_if(&stmts[0]).filter(|(own, ..)| !own.mentions(name))
+        {
+            let test = test.map_or(own.clone(), |test| negated(test, cx));
+            let mut moved = without_facts(std::slice::from_ref(preset));
+            moved.push(stmts[0].with(branch(&test, &without_facts(body), &[])));
+            offers.push(edit(1, moved));
+        }
+    }
+    offers
+}
+
+fn can_precede(stmt: &Stmt, test: &Expr, spot: &Spot, cx: &Cx) -> bool {
+    match &stmt.kind {
+        StmtKind::Expr(value) => cx.commute(test, value),
+        _ => stmt.as_definition().is_some_and(|(name, value)| {
+            !test.mentions(name)
+                && cx.commute(test, value)
+                && (cx.is_harmless(test) || cx.is_private(name) && !spot.guarded)
+        }),
+    }
+}
+
+/// The one expression that does what a block of expression statements does.
+pub fn as_one_expression(block: &[Stmt]) -> Option<Expr> {
+    let mut exprs: Vec<Expr> = block
+        .iter()
+        .map(|stmt| as_expression(stmt).cloned())
+        .collect::<Option<_>>()?;
+    match exprs.len() {
+        0 => None,
+        1 => exprs.pop(),
+        _ => Some(Expr::Tuple(exprs)),
+    }
+}
+
+/// `if c:f()` → `c and f()`, `if c:x=a\nelse:x=b` → `x=a if c else b`, and likewise `return`
+pub fn as_expression_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let Some((test, then, otherwise)) = as_if(&stmts[0]) else {
+        return vec![];
+    };
+    let mut offers = Vec::new();
+    let mut offer = |count, kind| offers.push(replace(stmts, count, kind));
+    match (as_one_expression(then), as_one_expression(otherwise)) {
+        (Some(then), Some(otherwise)) => offer(
+            1,
+            StmtKind::Expr(choice(test, &then, &otherwise, DISCARDED, cx)),
+        ),
+        (Some(then), None) if otherwise.is_empty() && cx.finishing => {
+            for (op, test) in [
+                (LogicOp::And, test.clone()),
+                (LogicOp::Or, negated(test, cx)),
+            ] {
+                offer(
+                    1,
+                    StmtKind::Expr(polished(
+                        Expr::logic(op, [test, then.clone()]),
+                        DISCARDED,
+                        cx,
+                    )),
+                );
+            }
+        }
+        _ => {}
+    }
+    let (count, other) = match (&otherwise[..], stmts.get(1)) {
+        ([other], _) => (1, other),
+        ([], Some(next)) if always_jumps(then) => (2, next),
+        _ => return offers,
+    };
+    let [own] = &then[..] else { return offers };
+    let shared = |target: &Expr| {
+        let mut target = target.clone();
+        target.forget_facts();
+        target
+    };
+    let value = |value: &Option<Expr>| value.clone().unwrap_or(Expr::None);
+    match (&own.kind, &other.kind) {
+        (StmtKind::Return(first), StmtKind::Return(second))
+            if first.is_some() || second.is_some() =>
+        {
+            offer(
+                count,
+                StmtKind::Return(Some(choice(
+                    test,
+                    &value(first),
+                    &value(second),
+                    Slot::new(Use::Value, Fit::TUPLE).after(true),
+                    cx,
+                ))),
+            );
+        }
+        (StmtKind::Assign(targets, first), StmtKind::Assign(same, second)) if targets == same => {
+            offer(
+                count,
+                StmtKind::Assign(
+                    targets.iter().map(shared).collect(),
+                    choice(test, first, second, VALUE, cx),
+                ),
+            );
+        }
+        (StmtKind::AugAssign(target, op, first), StmtKind::AugAssign(same, other_op, second))
+            if target == same && !spot.in_class && cx.commute(&target.unguarded(), test) =>
+        {
+            let negative = |value: &Expr| {
+                polished(
+                    Expr::unary(crate::python::ast::UnaryOp::Neg, value.clone()),
+                    VALUE,
+                    cx,
+                )
+            };
+            let opposite = matches!(
+                (op, other_op),
+                (BinOp::Add, BinOp::Sub) | (BinOp::Sub, BinOp::Add)
+            );
+            if op == other_op {
+                offer(
+                    count,
+                    StmtKind::AugAssign(
+                        shared(target),
+                        *op,
+                        choice(test, first, second, VALUE, cx),
+                    ),
+                );
+            } else if opposite && cx.are([same, second], kind::INTEGER) {
+                offer(
+                    count,
+                    StmtKind::AugAssign(
+                        shared(target),
+                        *op,
+                        choice(test, first, &negative(second), VALUE, cx),
+                    ),
+                );
+            }
+        }
+        _ => {}
+    }
+    offers
+}
+
+/// `if c:n+=1` → `n+=c`, `if a>b:b=a` → `b=max(b,a)`, `x=a\nif c:x=b` → `x=[a,b][c]`
+pub fn conditional_update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let lone = |stmt| {
+        as_if(stmt)
+            .filter(|(_, then, otherwise)| then.len() == 1 && otherwise.is_empty())
+            .map(|(test, then, _)| (test, &then[0]))
+    };
+    if let Some((target @ Expr::Name(name), default)) = as_assignment(&stmts[0])
+        && let Some((test, inner)) = stmts.get(1).and_then(lone)
+        && let Some((same, value)) = as_assignment(inner)
+        && same == target
+        && !test.mentions(*name)
+        && !value.mentions(*name)
+        && cx.is_private(*name)
+        && !spot.guarded
+        && cx.is_harmless(default)
+        && cx.commute(default, test)
+    {
+        return vec![replace(
+            stmts,
+            2,
+            assignment(target, choice(test, value, default, VALUE, cx)),
+        )];
+    }
+    let Some((test, inner)) = lone(&stmts[0]).filter(|_| !spot.in_class) else {
+        return vec![];
+    };
+    let is_variable = |target: &Expr| {
+        target.as_name().is_some_and(|name| {
+            name.fact != 0 && cx.is_steady(target, test)
+                || test.mentions(name) && cx.is_harmless(test)
+        })
+    };
+    let mut offers = Vec::new();
+    match &inner.kind {
+        StmtKind::AugAssign(target, op @ (BinOp::Add | BinOp::Sub), change)
+            if is_variable(target) =>
+        {
+            let target = target.unguarded();
+            let nothing = match cx.types.of(&target) {
+                known if known.is(kind::INT) => Expr::int(0),
+                known if known.is(kind::STR) && *op == BinOp::Add => Expr::str(""),
+                _ => return offers,
+            };
+            let counted = as_bit(test, cx)
+                .filter(|_| change.as_i64() == Some(1) && nothing.as_i64().is_some());
+            for change in counted
+                .into_iter()
+                .chain([choice(test, change, &nothing, VALUE, cx)])
+            {
+                offers.push(replace(
+                    stmts,
+                    1,
+                    StmtKind::AugAssign(target.clone(), *op, change),
+                ));
+            }
+        }
+        StmtKind::Assign(targets, value) if targets.len() == 1 && is_variable(&targets[0]) => {
+            let target = targets[0].unguarded();
+            offers.push(replace(
+                stmts,
+                1,
+                assignment(&target, choice(test, value, &target, VALUE, cx)),
+            ));
+            if let (Expr::Bool(truth), true) = (value, cx.is(&target, kind::BOOL)) {
+                let (op, test) = if *truth {
+                    (BinOp::BitOr, test.clone())
+                } else {
+                    (BinOp::BitAnd, negated(test, cx))
+                };
+                let bit =
+                    as_bit(&test, cx).filter(|bit| cx.is(&binary(&target, op, bit), kind::BOOL));
+                offers
+                    .extend(bit.map(|bit| replace(stmts, 1, StmtKind::AugAssign(target, op, bit))));
+            }
+        }
+        _ => {}
+    }
+    offers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn impossible_branches_go() {
+        block_shortens(
+            BRANCH,
+            "if n<0:raise u\nassert isinstance(s,str)\nu()",
+            "u()",
+        );
+        block_keeps(BRANCH, "if i<0:raise u\nassert isinstance(u,str)");
+    }
+
+    #[test]
+    fn tests_merge() {
+        block_shortens(BRANCH, "if u:\n if v:del a[0]", "if u and v:del a[0]");
+        block_shortens(BRANCH, "if u:raise u\nif v:raise u", "if u or v:raise u");
+        block_keeps(BRANCH, "if u:del a[0]\nif v:del a[0]");
+    }
+
+    #[test]
+    fn jumps_make_else_needless() {
+        block_shortens(
+            BRANCH,
+            "if u:raise u\nelse:del a[0]",
+            "if u:raise u\ndel a[0]",
+        );
+        block_shortens(
+            BRANCH,
+            "for k in a:\n if k==i:continue\n del a[0]",
+            "for k in a:\n if k-i:del a[0]",
+        );
+        block_keeps(BRANCH, "for k in a:\n if u:break\n del a[0]");
+        block_keeps(BRANCH, "if not x<y:del a[0]\nu()");
+    }
+
+    #[test]
+    fn shared_statements_leave_the_branches() {
+        block_shortens(
+            BRANCH,
+            "if u:del a[0];v()\nelse:del a[1];v()",
+            "if u:del a[0]\nelse:del a[1]\nv()",
+        );
+        block_shortens(BRANCH, "if u:v();k=v()\nelse:k=0", "k=0\nif u:v();k=v()");
+        block_keeps(BRANCH, "if u():v();del a[0]\nelse:v();del a[1]");
+        block_keeps(BRANCH, "if u:v(i);i=v()\nelse:i=0");
+    }
+
+    #[test]
+    fn branches_become_expressions() {
+        block_shortens(BRANCH, "if p:k=x\nelse:k=y", "k=[y,x][p]");
+        block_shortens(
+            BRANCH,
+            "def f():\n if i<j:return True\n return False\nf()",
+            "def f():return i<j\nf()",
+        );
+        block_shortens(BRANCH, "for k in a:\n if k:u()", "for k in a:k and u()");
+    }
+
+    #[test]
+    fn conditional_updates_become_arithmetic() {
+        block_shortens(
+            BRANCH,
+            "for k in a:\n if k>i:n+=1\n if k>j:j=k\n if k>9:p=True",
+            "for k in a:n+=k>i;j=max(j,k);p|=k>9",
+        );
+        block_keeps(BRANCH, "if p:x+=1\nif q:k=1\nif i:u+=1");
+    }
+}

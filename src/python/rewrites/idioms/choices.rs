@@ -1,0 +1,325 @@
+//! Conditional expressions.
+
+use super::logic::negated;
+use super::shapes::{binary, builtin_call};
+use super::{polished, shortest};
+use crate::python::ast::{BinOp, CmpOp, Expr, LogicOp, Prec, Slot, UnaryOp, Use};
+use crate::python::rewrites::Cx;
+use crate::python::types::kind;
+
+/// The shortest expression that gives `then` if `test` holds, and `otherwise` if not.
+pub fn choice(test: &Expr, then: &Expr, otherwise: &Expr, slot: Slot, cx: &Cx) -> Expr {
+    polished(
+        Expr::conditional(test.clone(), then.clone(), otherwise.clone()),
+        slot,
+        cx,
+    )
+}
+
+/// The shortest expression that is 1 or `True` if `test` holds, and 0 or `False` if not.
+pub fn as_bit(test: &Expr, cx: &Cx) -> Option<Expr> {
+    let known = cx.types.of(test);
+    if known.is_bit() {
+        return Some(test.clone());
+    }
+    let compared = match test {
+        Expr::Binary(left, BinOp::Sub | BinOp::BitXor, right)
+            if cx.are([left, right], kind::INTEGER) =>
+        {
+            Expr::compare((**left).clone(), CmpOp::Ne, (**right).clone())
+        }
+        _ if known.is(kind::NUMBER) => Expr::compare(test.clone(), CmpOp::Ne, Expr::int(0)),
+        _ if known.is(kind::STR) => Expr::compare(test.clone(), CmpOp::Gt, Expr::str("")),
+        // Objects that compare in the usual way give a boolean.
+        Expr::Compare(..) if cx.is_ordinary() => return Some(test.clone()),
+        _ => return None,
+    };
+    Some(polished(compared, Slot::VALUE, cx))
+}
+
+/// `a if c else b` → `[b,a][c]`, `c and a or b`, `a*c`, `a or b` or `max(a,b)`
+pub fn conditional(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::If(test, then, otherwise) = expr else {
+        return vec![];
+    };
+    let (test, then, otherwise) = (&**test, &**then, &**otherwise);
+    if let Some(truth) = cx
+        .types
+        .of(test)
+        .truth()
+        .filter(|_| cx.is_harmless(test) && !expr.is_tied_to_scope())
+    {
+        return vec![if truth { then } else { otherwise }.clone()];
+    }
+    let opposite = negated(test, cx);
+    let mut offers = vec![Expr::conditional(
+        opposite.clone(),
+        otherwise.clone(),
+        then.clone(),
+    )];
+    for (test, then, otherwise) in [(test, then, otherwise), (&opposite, otherwise, then)] {
+        offers.extend(lazily(test, then, otherwise, slot, cx));
+        offers.extend(eagerly(test, &then.unguarded(), &otherwise.unguarded(), cx));
+    }
+    offers
+}
+
+/// The forms that still evaluate only the chosen value.
+fn lazily(test: &Expr, then: &Expr, otherwise: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let logic = |op, left: &Expr, right: &Expr| Expr::logic(op, [left.clone(), right.clone()]);
+    let mut offers = Vec::new();
+    let known = cx.types.of(test);
+    // Whether `value` can stand for the test's own value, when the test has this truth.
+    let stands_for = |value: &Expr, truth: bool| match value {
+        _ if value == test => cx.is_quiet(test),
+        _ if slot.usage == Use::Test && value.is_literal() => {
+            cx.types.of(value).truth() == Some(truth)
+        }
+        Expr::Bool(literal) => {
+            *literal == truth
+                && (known.is(kind::BOOL) || matches!(test, Expr::Compare(..)) && cx.is_ordinary())
+        }
+        _ => {
+            value.as_i64() == Some(truth.into())
+                && known.is(kind::INT)
+                && (!truth || known.is_bit())
+        }
+    };
+    match (stands_for(then, true), stands_for(otherwise, false)) {
+        (true, true) => offers.push(test.clone()),
+        (true, false) => offers.push(logic(LogicOp::Or, test, otherwise)),
+        (false, true) => offers.push(logic(LogicOp::And, test, then)),
+        (false, false) => {}
+    }
+    if (then, otherwise) == (&Expr::Bool(true), &Expr::Bool(false)) {
+        offers.extend(builtin_call("bool", vec![test.clone()], cx));
+        offers.extend(as_bit(test, cx).filter(|bit| cx.is(bit, kind::BOOL)));
+    }
+    if cx.finishing && cx.types.of(then).truth() == Some(true) {
+        offers.push(logic(
+            LogicOp::Or,
+            &logic(LogicOp::And, test, then),
+            otherwise,
+        ));
+    }
+    if let Some((left, op, right)) = test.as_comparison()
+        && ([left, right] == [then, otherwise] || [right, left] == [then, otherwise])
+        && cx.is_quiet(test)
+        && let Some(greater) = match op {
+            CmpOp::Gt | CmpOp::Ge => Some(left == then),
+            CmpOp::Lt | CmpOp::Le => Some(left != then),
+            _ => None,
+        }
+    {
+        // On a tie, or a NaN, `max` keeps its first argument, as a strict test keeps `otherwise`.
+        let strict = matches!(op, CmpOp::Gt | CmpOp::Lt)
+            && cx.are([left, right], kind::NUMBER)
+            && cx.commute(left, right);
+        if strict || cx.are([left, right], kind::INT) && cx.commute(left, right) {
+            offers.extend(builtin_call(
+                if greater { "max" } else { "min" },
+                vec![otherwise.unguarded(), then.unguarded()],
+                cx,
+            ));
+        }
+    }
+    offers
+}
+
+/// The forms that evaluate both values, and then the test.
+fn eagerly(test: &Expr, then: &Expr, otherwise: &Expr, cx: &Cx) -> Vec<Expr> {
+    let is_early = |value: &Expr| cx.is_harmless(value) && cx.commute(value, test);
+    let Some(bit) = (is_early(then) && is_early(otherwise))
+        .then(|| as_bit(test, cx))
+        .flatten()
+    else {
+        return vec![];
+    };
+    let table = polished(
+        Expr::List(vec![otherwise.clone(), then.clone()]),
+        Slot::value(Prec::Atom),
+        cx,
+    );
+    let mut offers = vec![polished(
+        Expr::subscript(table, bit.clone()),
+        Slot::VALUE,
+        cx,
+    )];
+    let is_empty = match otherwise {
+        Expr::Str(text) => text.is_empty() && cx.is(then, kind::STR),
+        _ => otherwise.as_i64() == Some(0) && cx.is(then, kind::INT),
+    };
+    if is_empty {
+        offers.push(binary(then, BinOp::Mul, &bit));
+    }
+    let difference = || then.as_i64()?.checked_sub(otherwise.as_i64()?);
+    let step = match then {
+        Expr::Binary(base, op @ (BinOp::Add | BinOp::Sub), one)
+            if **base == *otherwise && one.as_i64() == Some(1) =>
+        {
+            Some(*op)
+        }
+        _ => difference()
+            .filter(|step| step.unsigned_abs() == 1)
+            .map(|step| if step > 0 { BinOp::Add } else { BinOp::Sub }),
+    };
+    if let Some(op) = step.filter(|_| cx.is(otherwise, kind::INT)) {
+        offers.push(polished(binary(otherwise, op, &bit), Slot::VALUE, cx));
+        if otherwise.as_i64() == Some(0) && op == BinOp::Add {
+            offers.push(Expr::unary(UnaryOp::Pos, bit));
+        }
+    }
+    offers
+}
+
+/// `f(a) if c else f(b)` → `f(a if c else b)`, `'you win' if c else 'you lose'` → `'you '+…`
+pub fn common_part(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::If(test, then, otherwise) = expr else {
+        return vec![];
+    };
+    match (&**then, &**otherwise) {
+        (Expr::Str(then), Expr::Str(otherwise)) => {
+            common_text(test, then, otherwise, cx).into_iter().collect()
+        }
+        _ => factored(test, then, otherwise, cx).into_iter().collect(),
+    }
+}
+
+fn factored(test: &Expr, then: &Expr, otherwise: &Expr, cx: &Cx) -> Option<Expr> {
+    let evaluates_all = match then {
+        Expr::Call(..)
+        | Expr::Attribute(..)
+        | Expr::Subscript(..)
+        | Expr::Binary(..)
+        | Expr::Unary(..)
+        | Expr::Tuple(_)
+        | Expr::List(_) => true,
+        _ => then.as_comparison().is_some(),
+    };
+    if !evaluates_all || std::mem::discriminant(then) != std::mem::discriminant(otherwise) {
+        return None;
+    }
+    let [(mut shell, firsts), (other_shell, seconds)] = [then, otherwise].map(|whole| {
+        let (mut shell, mut parts) = (whole.clone(), Vec::new());
+        shell.children_mut(Slot::VALUE, &mut |part, slot| {
+            parts.push((part.take(), slot))
+        });
+        (shell, parts)
+    });
+    let hole = firsts
+        .iter()
+        .zip(&seconds)
+        .position(|(first, second)| first.0 != second.0)?;
+    let is_value = |part: &Expr| !matches!(part, Expr::Starred(_) | Expr::Slice(_));
+    let fits = shell == other_shell
+        && firsts
+            .iter()
+            .zip(&seconds)
+            .skip(hole + 1)
+            .all(|(first, second)| first.0 == second.0)
+        && is_value(&firsts[hole].0)
+        && is_value(&seconds[hole].0)
+        && firsts[..hole]
+            .iter()
+            .all(|(part, _)| is_value(part) && cx.commute(&part.unguarded(), test));
+    if !fits {
+        return None;
+    }
+    let mut parts = firsts.into_iter().zip(seconds).enumerate();
+    shell.children_mut(Slot::VALUE, &mut |part, _| {
+        let (index, ((first, slot), (second, _))) = parts.next().expect("the shells are equal");
+        if index == hole {
+            *part = choice(test, &first, &second, slot, cx);
+        } else {
+            *part = first;
+            part.forget_facts();
+        }
+    });
+    Some(shell)
+}
+
+fn common_text(test: &Expr, then: &[u32], otherwise: &[u32], cx: &Cx) -> Option<Expr> {
+    use super::text::Template;
+    use crate::python::ast::{Field, Part};
+    let start = then
+        .iter()
+        .zip(otherwise)
+        .take_while(|(a, b)| a == b)
+        .count();
+    let end = then[start..]
+        .iter()
+        .rev()
+        .zip(otherwise[start..].iter().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let cuts = [(start, end), (start, 0), (0, end)]
+        .into_iter()
+        .filter(|(start, end)| start + end > 3);
+    let forms = cuts.flat_map(|(start, end)| {
+        let [first, second] =
+            [then, otherwise].map(|text| Expr::Str(text[start..text.len() - end].to_vec()));
+        let value = choice(test, &first, &second, Slot::value(Prec::Term), cx);
+        let field = Part::Field(Field {
+            value,
+            conversion: None,
+            spec: vec![],
+        });
+        let parts = vec![
+            Part::Text(then[..start].to_vec()),
+            field,
+            Part::Text(then[then.len() - end..].to_vec()),
+        ];
+        Template::new(parts).spellings(cx)
+    });
+    shortest(forms, Slot::VALUE, cx)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn harmless_values_are_indexed() {
+        shortens(
+            CHOICE,
+            "x if p else y,s if i else t,'s'if p else'',1 if p else 0",
+            "[y,x][p],[t,s][i!=0],'s'*p,+p",
+        );
+        keeps(CHOICE, "a[0]if p else y,i//j if j else x,x if(x:=u)else y");
+    }
+
+    #[test]
+    fn a_test_may_be_its_own_value() {
+        shortens(
+            CHOICE,
+            "True if i<j else False,u if u else v,u()if p else False",
+            "i<j,u or v,p and u()",
+        );
+        keeps(CHOICE, "u()if u()else v,v()if u else False");
+    }
+
+    #[test]
+    fn a_choice_between_the_compared_is_an_extreme() {
+        shortens(
+            CHOICE,
+            "x if x>y else y,i if i<=j else j",
+            "max(y,x),min(j,i)",
+        );
+        shortens(CHOICE, "x if x>=y else y", "[y,x][x>=y]");
+    }
+
+    #[test]
+    fn common_parts_are_written_once() {
+        shortens(
+            CHOICE,
+            "print(x,1)if p else print(y,1)",
+            "print([y,x][p],1)",
+        );
+        shortens(
+            CHOICE,
+            "'you have won'if p else'you have lost'",
+            "'you have '+['lost','won'][p]",
+        );
+        keeps(CHOICE, "v(u(),1)if u()else v(u(),2)");
+    }
+}

@@ -1,0 +1,149 @@
+//! The idioms of golf: other spellings of an expression or of a few statements, each offered only
+//! where the types are known to allow it. docs/python-idioms.md lists them.
+
+mod arithmetic;
+mod assignments;
+mod bold;
+mod branches;
+mod choices;
+mod comparisons;
+mod fold;
+mod iterables;
+mod logic;
+mod loops;
+mod printing;
+mod retype;
+mod safety;
+mod shapes;
+mod tables;
+#[cfg(test)]
+mod testing;
+mod text;
+
+use std::cell::Cell;
+
+use super::{Cx, ExprRule, StmtRule};
+use crate::python::ast::{Expr, Fit, Slot, Use};
+use crate::shrink::Rewrite;
+
+pub use retype::cheaper_types;
+
+pub const FOLD: Rewrite = Rewrite::safe("constant folding");
+pub const NUMBERS: Rewrite = Rewrite::safe("numbers");
+pub const ARITHMETIC: Rewrite = Rewrite::safe("arithmetic");
+pub const COMPARISON: Rewrite = Rewrite::safe("comparisons");
+pub const LOGIC: Rewrite = Rewrite::safe("logic");
+pub const CHOICE: Rewrite = Rewrite::safe("conditional expressions");
+pub const TABLE: Rewrite = Rewrite::safe("tables");
+pub const ITERABLE: Rewrite = Rewrite::safe("iterables");
+pub const TEXT: Rewrite = Rewrite::safe("string formatting");
+pub const PRINT: Rewrite = Rewrite::safe("printing");
+pub const ASSIGNMENT: Rewrite = Rewrite::safe("assignments");
+pub const BRANCH: Rewrite = Rewrite::safe("branches");
+pub const LOOP: Rewrite = Rewrite::safe("loops");
+pub const RETYPE: Rewrite = Rewrite::safe("cheaper types");
+pub const LIKELY_TYPE: Rewrite = Rewrite::bold("likely types");
+pub const NEAR_EQUAL: Rewrite = Rewrite::bold("near equals");
+pub const BARE_ERROR: Rewrite = Rewrite::bold("bare errors");
+pub const CRASH: Rewrite = Rewrite::bold("ending by crash");
+pub const EXEC_LOOP: Rewrite = Rewrite::bold("exec loops");
+
+pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
+    (FOLD, fold::constant),
+    (FOLD, fold::known_value),
+    (NUMBERS, fold::literal),
+    (ARITHMETIC, arithmetic::sum),
+    (ARITHMETIC, arithmetic::operator),
+    (ARITHMETIC, arithmetic::function),
+    (COMPARISON, comparisons::integers),
+    (COMPARISON, comparisons::emptiness),
+    (COMPARISON, comparisons::operands),
+    (COMPARISON, comparisons::membership),
+    (COMPARISON, comparisons::predicate),
+    (LOGIC, logic::negation),
+    (LOGIC, logic::chain),
+    (LOGIC, logic::operands),
+    (CHOICE, choices::conditional),
+    (CHOICE, choices::common_part),
+    (TABLE, tables::sequence),
+    (TABLE, tables::dictionary),
+    (TABLE, tables::lookup),
+    (ITERABLE, iterables::constructor),
+    (ITERABLE, iterables::iterated),
+    (ITERABLE, iterables::consumer),
+    (ITERABLE, iterables::bounds),
+    (ITERABLE, iterables::comprehension_forms),
+    (ITERABLE, iterables::lambda_argument),
+    (TEXT, text::formatting),
+    (PRINT, printing::arguments),
+    (ASSIGNMENT, assignments::exiting),
+    (LIKELY_TYPE, bold::guessed_expression),
+    (LIKELY_TYPE, bold::comparison),
+    (NEAR_EQUAL, bold::near_equal),
+];
+
+pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
+    (PRINT, printing::merge),
+    (PRINT, printing::prompt),
+    (PRINT, printing::repeated),
+    (ASSIGNMENT, assignments::augmented),
+    (ASSIGNMENT, assignments::update),
+    (ASSIGNMENT, assignments::chained),
+    (ASSIGNMENT, assignments::tuple),
+    (ASSIGNMENT, assignments::starred),
+    (ASSIGNMENT, assignments::method),
+    (ASSIGNMENT, assignments::extension),
+    (ASSIGNMENT, assignments::raising),
+    (BRANCH, branches::decided),
+    (BRANCH, branches::merged),
+    (BRANCH, branches::reordered),
+    (BRANCH, branches::hoisted),
+    (BRANCH, branches::as_expression_statement),
+    (BRANCH, branches::conditional_update),
+    (LOOP, loops::condition),
+    (LOOP, loops::leaving),
+    (LOOP, loops::iteration),
+    (LOOP, loops::accumulation),
+    (LOOP, loops::search),
+    (LOOP, loops::as_list),
+    (LIKELY_TYPE, bold::guessed_statement),
+    (LIKELY_TYPE, bold::list_method),
+    (BARE_ERROR, bold::errors),
+    (CRASH, bold::crashing),
+    (EXEC_LOOP, bold::exec_loop),
+];
+
+const TEST: Slot = Slot::new(Use::Test, Fit::NAMED).after(true);
+
+/// The first of the shortest.
+fn shortest(forms: impl IntoIterator<Item = Expr>, slot: Slot, cx: &Cx) -> Option<Expr> {
+    forms
+        .into_iter()
+        .min_by_key(|form| cx.size.expr(form, slot))
+}
+
+/// A new node as the safe rules would leave it, so that an offer that holds it is priced fairly.
+fn polished(mut expr: Expr, slot: Slot, cx: &Cx) -> Expr {
+    /// Rules polish what they build in turn; past this depth they wait for the next round.
+    const DEEPEST: u32 = 3;
+    thread_local!(static DEPTH: Cell<u32> = const { Cell::new(0) });
+    let depth = DEPTH.get();
+    if depth >= DEEPEST {
+        return expr;
+    }
+    DEPTH.set(depth + 1);
+    loop {
+        let offers = EXPR_RULES
+            .iter()
+            .filter(|(rewrite, _)| !rewrite.bold)
+            .flat_map(|(_, rule)| rule(&expr, slot, cx));
+        match shortest(offers, slot, cx)
+            .filter(|offer| cx.size.expr(offer, slot) < cx.size.expr(&expr, slot))
+        {
+            Some(shorter) => expr = shorter,
+            None => break,
+        }
+    }
+    DEPTH.set(depth);
+    expr
+}

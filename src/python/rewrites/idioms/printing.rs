@@ -1,0 +1,358 @@
+//! Calls of `print`.
+
+use super::shapes::{as_expression, edit, replace};
+use super::text::{Template, text};
+use crate::python::ast::{Expr, Field, Fit, Keyword, Part, Slot, Stmt, StmtKind, Use};
+use crate::python::rewrites::{Cx, Edit, Spot};
+use crate::python::types::kind;
+
+const ARGUMENT: Slot = Slot::new(Use::Value, Fit::NAMED);
+
+/// All that a call writes to standard output, its line end included.
+fn output(call: &Expr, cx: &Cx) -> Option<Template> {
+    let Expr::Call(callee, args, keywords) = call else {
+        return None;
+    };
+    if callee.as_builtin() != Some("print") || args.iter().any(Expr::is_starred) {
+        return None;
+    }
+    let (mut separator, mut end) = (vec![text(" ")], vec![text("\n")]);
+    for keyword in keywords {
+        match (keyword.name?, Template::of(&keyword.value, cx)?) {
+            ("sep", template) if template.fields().next().is_none() => separator = template.0,
+            ("end", template) => end = template.0,
+            _ => return None,
+        }
+    }
+    let shown: Vec<Vec<Part>> = args.iter().map(|arg| Template::shown(arg, cx).0).collect();
+    let template = Template::new([shown.join(&separator[..]), end].concat());
+    let plain = template
+        .fields()
+        .all(|field| cx.formats_plainly(&field.value) || !field.spec.is_empty());
+    (plain && (args.len() + keywords.len() < 2 || template.can_convert_late(cx)))
+        .then_some(template)
+}
+
+fn print(args: Vec<Expr>, end: Option<Expr>) -> Expr {
+    let keywords = end.into_iter().map(|value| Keyword {
+        name: Some("end"),
+        value,
+    });
+    Expr::Call(Box::new(Expr::builtin("print")), args, keywords.collect())
+}
+
+/// The calls that write `output`.
+fn calls(output: &Template, cx: &Cx) -> Vec<Expr> {
+    let mut calls = vec![print(vec![], Some(output.shortest(Slot::VALUE, cx)))];
+    let mut parts = output.0.clone();
+    let tail = match parts.last_mut() {
+        Some(Part::Text(tail)) => tail,
+        _ => &mut Vec::new(),
+    };
+    let end = match tail.pop_if(|last| *last == u32::from('\n')) {
+        Some(_) => None,
+        None => Some(Expr::Str(std::mem::take(tail))),
+    };
+    let line = Template::new(parts);
+    let whole = if line.0.is_empty() {
+        vec![]
+    } else {
+        vec![argument(&line, cx)]
+    };
+    calls.push(print(whole, end.clone()));
+    if line.fields().next().is_some() && line.can_convert_late(cx) {
+        calls.push(print(split_at_spaces(&line, cx), end));
+    }
+    calls
+}
+
+/// `print` does for its argument what `str` does.
+fn argument(piece: &Template, cx: &Cx) -> Expr {
+    match &piece.0[..] {
+        [
+            Part::Field(Field {
+                value,
+                conversion: None | Some('s'),
+                spec,
+            }),
+        ] if spec.is_empty() => value.clone(),
+        _ => piece.shortest(ARGUMENT, cx),
+    }
+}
+
+/// The cheapest arguments for a line, of those that cut it at spaces beside its fields.
+fn split_at_spaces(line: &Template, cx: &Cx) -> Vec<Expr> {
+    /// An argument of more pieces than this is not tried, which keeps the search linear.
+    const MOST_PIECES: usize = 6;
+    let space = u32::from(' ');
+    let mut pieces = vec![Vec::new()];
+    for (index, part) in line.0.iter().enumerate() {
+        let Part::Text(text) = part else {
+            pieces.last_mut().expect("never empty").push(part.clone());
+            continue;
+        };
+        let rest = text.strip_prefix(&[space]).filter(|_| index > 0);
+        pieces.extend(rest.map(|_| Vec::new()));
+        let rest = rest.unwrap_or(text);
+        let inner = rest
+            .strip_suffix(&[space])
+            .filter(|_| index + 1 < line.0.len());
+        pieces
+            .last_mut()
+            .expect("never empty")
+            .push(Part::Text(inner.unwrap_or(rest).to_vec()));
+        pieces.extend(inner.map(|_| Vec::new()));
+    }
+    // The cheapest cost of the first so many pieces, and where its last argument starts.
+    let mut best: Vec<(usize, usize, Expr)> = vec![(0, 0, Expr::None)];
+    for end in 1..=pieces.len() {
+        let options = (end.saturating_sub(MOST_PIECES)..end).map(|start| {
+            let joined = argument(&Template::new(pieces[start..end].join(&text(" "))), cx);
+            (
+                best[start].0 + cx.size.expr(&joined, ARGUMENT) + 1,
+                start,
+                joined,
+            )
+        });
+        best.push(
+            options
+                .min_by_key(|option| option.0)
+                .expect("a piece alone is an option"),
+        );
+    }
+    let (mut args, mut end) = (Vec::new(), pieces.len());
+    while end > 0 {
+        args.push(best[end].2.take());
+        end = best[end].1;
+    }
+    args.reverse();
+    args
+}
+
+/// `print(f'a {x}')` → `print('a',x)`, `print(s,end='')` → `print(end=s)`, `print('')` → `print()`
+pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    if let Some((stream, "write", [written])) = expr.as_method_call()
+        && slot.usage == Use::Discarded
+        && cx.facts.imported(stream) == Some(("sys", "stdout"))
+        && stream.as_name().is_none()
+        && cx.is(written, kind::STR)
+        && cx.facts.can_use_builtin("print")
+    {
+        return vec![print(vec![], Some(written.clone()))];
+    }
+    let Expr::Call(callee, args, keywords) = expr else {
+        return vec![];
+    };
+    let mut offers = output(expr, cx)
+        .map(|output| calls(&output, cx))
+        .unwrap_or_default();
+    if callee.as_builtin() == Some("print")
+        && keywords
+            .iter()
+            .all(|keyword| keyword.name == Some("end") && keyword.value.is_literal())
+    {
+        offers.extend(
+            spread(args, cx).map(|items| {
+                Expr::Call(callee.clone(), vec![Expr::starred(items)], keywords.clone())
+            }),
+        );
+    }
+    if let (Some("input"), [Expr::Str(prompt)]) = (callee.as_builtin(), &args[..])
+        && prompt.is_empty()
+    {
+        offers.push(Expr::call((**callee).clone(), vec![]));
+    }
+    offers
+}
+
+/// `print(' '.join(map(str,x)))` → `print(*x)`
+fn spread(args: &[Expr], cx: &Cx) -> Option<Expr> {
+    let [only] = args else { return None };
+    let (space, "join", [strings]) = only.as_method_call()? else {
+        return None;
+    };
+    if *space != Expr::str(" ") {
+        return None;
+    }
+    match strings.as_builtin_call() {
+        Some(("map", [function, items])) if function.as_builtin() == Some("str") => {
+            (cx.types.survey.formats_plainly && cx.is(items, kind::SIZED)
+                || cx.types.of_items(items).is(kind::SCALAR))
+            .then(|| items.clone())
+        }
+        _ => cx
+            .types
+            .of_items(strings)
+            .is(kind::STR)
+            .then(|| strings.clone()),
+    }
+}
+
+/// `print('a');print(x)` → `print(f'a\n{x}')`, where working out `x` can't fail or print
+pub fn merge(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    /// Longer runs are merged a piece at a time.
+    const LONGEST_RUN: usize = 200;
+    let printed = |stmt: &Stmt| output(as_expression(stmt)?, cx);
+    let is_call = |stmt: &Stmt| matches!(as_expression(stmt), Some(Expr::Call(..)));
+    let Some(first) = stmts
+        .get(1)
+        .filter(|next| is_call(next))
+        .and_then(|_| printed(&stmts[0]))
+    else {
+        return vec![];
+    };
+    let later = stmts[1..]
+        .iter()
+        .map_while(|stmt| printed(stmt).filter(|next| next.is_harmless(cx)));
+    let outputs: Vec<Vec<Part>> = [first]
+        .into_iter()
+        .chain(later)
+        .take(LONGEST_RUN)
+        .map(|output| output.0)
+        .collect();
+    let mut counts = vec![2, outputs.len()];
+    counts.dedup();
+    counts.retain(|count| (2..=outputs.len()).contains(count));
+    let merged = |count: usize| {
+        calls(&Template::new(outputs[..count].concat()), cx)
+            .into_iter()
+            .map(move |call| replace(stmts, count, StmtKind::Expr(call)))
+    };
+    counts.into_iter().flat_map(merged).collect()
+}
+
+/// `print('a');x=input('b')` → `x=input('a\nb')`
+pub fn prompt(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let [first, next, ..] = stmts else {
+        return vec![];
+    };
+    let mut next = match &next.kind {
+        StmtKind::Expr(_) | StmtKind::Assign(..) | StmtKind::Return(_) | StmtKind::If(..)
+            if as_expression(first).is_some() =>
+        {
+            next
+        }
+        _ => return vec![],
+    };
+    let mut asks = false;
+    next.exprs(&mut |expr, _| asks |= expr.any(&mut |part| part.as_builtin() == Some("input")));
+    let Some(shown) = as_expression(first)
+        .filter(|_| asks)
+        .and_then(|call| output(call, cx))
+    else {
+        return vec![];
+    };
+    let mut changed = next.clone();
+    let (mut seen, mut merged) = (false, false);
+    changed.exprs_mut(&mut |expr, _| {
+        if !std::mem::replace(&mut seen, true) {
+            merged = prepend(expr, &shown, cx).is_some();
+        }
+    });
+    next = &changed;
+    // A terminal's line editor can't take a null character in a prompt.
+    let has_null = shown
+        .0
+        .iter()
+        .any(|part| matches!(part, Part::Text(text) if text.contains(&0)));
+    if merged && !has_null {
+        vec![edit(2, [next.clone()])]
+    } else {
+        vec![]
+    }
+}
+
+/// Adds to the prompt of the `input` call that `expr` starts with.
+fn prepend(expr: &mut Expr, shown: &Template, cx: &Cx) -> Option<()> {
+    if let Some(("input", args @ ([] | [_]))) = expr.as_builtin_call() {
+        let own = args
+            .first()
+            .map_or(Template::new(vec![]), |prompt| Template::shown(prompt, cx));
+        let prompt = own
+            .is_harmless(cx)
+            .then(|| Template::new([shown.0.clone(), own.0].concat()))?;
+        *expr = Expr::call(Expr::builtin("input"), vec![prompt.shortest(ARGUMENT, cx)]);
+        return Some(());
+    }
+    let first = match expr {
+        Expr::Call(callee, args, _) if callee.as_builtin().is_some() => args.first_mut()?,
+        Expr::Compare(left, links) if left.is_literal() => &mut links[0].1,
+        Expr::Logic(_, operands) => &mut operands[0],
+        Expr::Call(first, ..)
+        | Expr::Attribute(first, _)
+        | Expr::Subscript(first, _)
+        | Expr::Compare(first, _)
+        | Expr::Binary(first, ..)
+        | Expr::Unary(_, first)
+        | Expr::Walrus(_, first)
+        | Expr::If(first, ..) => first,
+        _ => return None,
+    };
+    prepend(first, shown, cx)
+}
+
+/// `for _ in range(n):print('a')` → `print(end='a\n'*n)`
+pub fn repeated(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = || {
+        let StmtKind::For(each) = &stmts[0].kind else {
+            return None;
+        };
+        let ([only], ("range", [count])) = (&each.body[..], each.iter.as_builtin_call()?) else {
+            return None;
+        };
+        let line =
+            output(as_expression(only)?, cx).filter(|line| line.fields().next().is_none())?;
+        let fits = each.orelse.is_empty()
+            && cx.types.survey.is_confined(each.target.as_name()?)
+            && cx.is(count, kind::INTEGER);
+        let lines = Expr::binary(
+            Expr::fstring(line.0),
+            crate::python::ast::BinOp::Mul,
+            count.clone(),
+        );
+        fits.then(|| {
+            replace(
+                stmts,
+                1,
+                StmtKind::Expr(super::polished(print(vec![], Some(lines)), Slot::VALUE, cx)),
+            )
+        })
+    };
+    offer().into_iter().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn print_does_the_formatting() {
+        block_shortens(
+            PRINT,
+            "print(f'a {i} {x}');u();print(s,end='');u();print(str(a))",
+            "print('a',i,x);u();print(end=s);u();print(a)",
+        );
+        block_shortens(PRINT, "print(' '.join(map(str,a)))", "print(*a)");
+        block_shortens(PRINT, "for k in range(i):print()", "print(end='\\n'*i)");
+        block_keeps(
+            PRINT,
+            "print(f'{a} {a.pop()}');u();print(' '.join(a))",
+        );
+    }
+
+    #[test]
+    fn neighbours_merge_unless_the_second_may_fail() {
+        block_shortens(
+            PRINT,
+            "print('a');print();print('b',i)",
+            "print('a\\n\\nb',i)",
+        );
+        block_shortens(
+            PRINT,
+            "print('a');k=int(input('b'))",
+            "k=int(input('a\\nb'))",
+        );
+        block_keeps(PRINT, "print('a');print(a[0]);print(i//j);k=u()+input()");
+        block_keeps(PRINT, "if p:k=1\nprint('a');print(k)");
+    }
+}

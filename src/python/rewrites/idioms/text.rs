@@ -1,0 +1,489 @@
+//! Strings that are put together, whether by f-string, `%`, `format` or `+`.
+
+use super::fold::Constant;
+use super::shapes::{binary, builtin_call};
+use crate::python::ast::{BinOp, Expr, Field, Part, Slot, Text};
+use crate::python::rewrites::Cx;
+use crate::python::types::kind;
+
+/// A shorter run of one character can't pay for `+'c'*n+`.
+const SHORTEST_RUN: usize = 7;
+
+/// A string as the parts of an f-string, with every constant worked into its text.
+#[derive(Clone)]
+pub struct Template(pub Vec<Part>);
+
+pub fn text(text: &str) -> Part {
+    Part::Text(text.chars().map(u32::from).collect())
+}
+
+fn field(value: &Expr, conversion: Option<char>, spec: &str) -> Part {
+    Part::Field(Field {
+        value: value.clone(),
+        conversion,
+        spec: Part::joined(vec![text(spec)]),
+    })
+}
+
+fn spec_of(field: &Field) -> Option<String> {
+    match &field.spec[..] {
+        [] => Some(String::new()),
+        [Part::Text(spec)] => Expr::Str(spec.clone()).as_string(),
+        _ => None,
+    }
+}
+
+impl Template {
+    pub fn new(parts: Vec<Part>) -> Self {
+        Self(Part::joined(parts))
+    }
+
+    /// `None` if `expr` may not be a string.
+    pub fn of(expr: &Expr, cx: &Cx) -> Option<Self> {
+        let parts = match expr {
+            Expr::Str(text) => vec![Part::Text(text.clone())],
+            Expr::FString(parts) => parts.clone(),
+            Expr::Binary(left, BinOp::Add, right) => {
+                [Self::of(left, cx)?.0, Self::of(right, cx)?.0].concat()
+            }
+            _ => match Self::of_call(expr, cx) {
+                Some(parts) => parts,
+                None if cx.is(expr, kind::STR) => {
+                    return Some(Self::new(vec![Self::whole(expr, cx)]));
+                }
+                None => return None,
+            },
+        };
+        Some(Self::new(
+            parts
+                .into_iter()
+                .flat_map(|part| Self::simplified(part, cx))
+                .collect(),
+        ))
+    }
+
+    /// What `str` makes of `expr`.
+    pub fn shown(expr: &Expr, cx: &Cx) -> Self {
+        Self::new(Self::simplified(field(expr, Some('s'), ""), cx))
+    }
+
+    fn whole(expr: &Expr, cx: &Cx) -> Part {
+        Constant::of(expr, cx)
+            .and_then(|constant| constant.text())
+            .map_or_else(|| field(expr, None, ""), Part::Text)
+    }
+
+    fn of_call(expr: &Expr, cx: &Cx) -> Option<Vec<Part>> {
+        let (parts, args) = match (expr, expr.as_builtin_call(), expr.as_method_call()) {
+            (_, Some(("str", [value])), _) => return Some(vec![field(value, Some('s'), "")]),
+            (_, Some(("repr", [value])), _) => return Some(vec![field(value, Some('r'), "")]),
+            (_, Some(("format", [value, spec])), _) => {
+                return Some(vec![field(value, None, &spec.as_string()?)]);
+            }
+            (.., Some((pattern, "format", args))) => {
+                (parse_braces(&pattern.as_string()?, args)?, args)
+            }
+            (Expr::Binary(pattern, BinOp::Mod, values), ..) => {
+                let pattern = pattern.as_string()?;
+                let args = match &**values {
+                    Expr::Tuple(_) => values.as_items()?,
+                    _ if cx.is(values, kind::KNOWN & !kind::TUPLE) => {
+                        std::slice::from_ref(&**values)
+                    }
+                    _ => return None,
+                };
+                (parse_percent(&pattern, args, cx)?, args)
+            }
+            _ => return None,
+        };
+        let template = Self(parts);
+        (template.fields().count() == args.len() && template.can_convert_late(cx))
+            .then_some(template.0)
+    }
+
+    fn simplified(part: Part, cx: &Cx) -> Vec<Part> {
+        let Part::Field(mut own) = part else {
+            return vec![part];
+        };
+        let Some(mut spec) = spec_of(&own) else {
+            return vec![Part::Field(own)];
+        };
+        let known = cx.types.of(&own.value);
+        let same_as_str = own.conversion == Some('s')
+            || own.conversion == Some('r')
+                && known.is(kind::NUMBER
+                    | kind::NONE
+                    | kind::LIST
+                    | kind::TUPLE
+                    | kind::DICT
+                    | kind::SET);
+        if same_as_str && (known.is(kind::STR) || spec.is_empty() && cx.formats_plainly(&own.value))
+        {
+            own.conversion = None;
+        }
+        if own.conversion.is_some() {
+            return vec![Part::Field(own)];
+        }
+        let (idle_type, idle_alignment) = match () {
+            () if known.is(kind::INT) => ('d', '>'),
+            () if known.is(kind::STR) => ('s', '<'),
+            () => ('\0', if known.is(kind::FLOAT) { '>' } else { '\0' }),
+        };
+        let width = spec.strip_suffix(idle_type).unwrap_or(&spec);
+        let width = width
+            .strip_prefix(idle_alignment)
+            .filter(|rest| rest.starts_with(|digit| ('1'..='9').contains(&digit)))
+            .unwrap_or(width);
+        if width
+            .trim_start_matches(['<', '>', '^'])
+            .chars()
+            .all(|digit| digit.is_ascii_digit())
+        {
+            spec = width.to_owned();
+        }
+        if let Some(padded) =
+            Constant::of(&own.value, cx).and_then(|constant| pad(&constant, &spec))
+        {
+            return vec![Part::Text(padded)];
+        }
+        match Self::of(&own.value, cx) {
+            Some(inner) if spec.is_empty() => inner.0,
+            _ => vec![field(&own.value, None, &spec)],
+        }
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Field> {
+        self.0.iter().filter_map(|part| match part {
+            Part::Field(field) => Some(field),
+            Part::Text(_) => None,
+        })
+    }
+
+    /// Turning all values into text at the end does what turning each in its turn does.
+    pub fn can_convert_late(&self, cx: &Cx) -> bool {
+        let fields: Vec<&Field> = self.fields().collect();
+        let last_loud = fields
+            .iter()
+            .rposition(|field| !cx.is_quiet(&field.value))
+            .unwrap_or(0);
+        fields[..last_loud]
+            .iter()
+            .all(|field| cx.is(&field.value, kind::SCALAR) && cx.always_formats(field))
+    }
+
+    pub fn is_harmless(&self, cx: &Cx) -> bool {
+        self.fields()
+            .all(|field| cx.is_harmless(&field.value) && cx.always_formats(field))
+    }
+
+    pub fn spellings(&self, cx: &Cx) -> Vec<Expr> {
+        let mut spellings = vec![Expr::fstring(self.0.clone())];
+        if self.fields().next().is_some() {
+            spellings.extend(self.with_percent(cx));
+            spellings.extend(self.with_plus(cx));
+        }
+        let repeated = Self(self.0.iter().flat_map(split_runs).collect());
+        if repeated.0 != self.0 {
+            spellings.extend(repeated.with_plus(cx));
+            spellings.push(Expr::fstring(
+                repeated.0.into_iter().map(as_padding).collect(),
+            ));
+        }
+        spellings
+    }
+
+    pub fn shortest(&self, slot: Slot, cx: &Cx) -> Expr {
+        super::shortest(self.spellings(cx), slot, cx).expect("an f-string is always offered")
+    }
+
+    /// Adds up the fields that are strings already, and the pieces between them.
+    fn with_plus(&self, cx: &Cx) -> Option<Expr> {
+        let is_string = |part: &Part| matches!(part, Part::Field(Field { value, conversion: None, spec }) if spec.is_empty() && cx.is(value, kind::STR));
+        let pieces = self
+            .0
+            .chunk_by(|first, second| !is_string(first) && !is_string(second))
+            .map(|chunk| match chunk {
+                [part @ Part::Field(field)] if is_string(part) => field.value.clone(),
+                _ => {
+                    let piece = Self(chunk.to_vec());
+                    let lone = match chunk {
+                        [
+                            Part::Field(Field {
+                                value,
+                                conversion: Some('s'),
+                                spec,
+                            }),
+                        ] if spec.is_empty() => builtin_call("str", vec![value.clone()], cx),
+                        _ => None,
+                    };
+                    let forms = [
+                        Some(Expr::fstring(chunk.to_vec())),
+                        piece.with_percent(cx),
+                        lone,
+                    ];
+                    super::shortest(
+                        forms.into_iter().flatten(),
+                        Slot::value(crate::python::ast::Prec::Term),
+                        cx,
+                    )
+                    .expect("an f-string is there")
+                }
+            });
+        // A long sum is a deep tree.
+        pieces
+            .reduce(|left, right| Expr::binary(left, BinOp::Add, right))
+            .filter(|_| self.0.len() < 64)
+    }
+
+    fn with_percent(&self, cx: &Cx) -> Option<Expr> {
+        let (mut pattern, mut values) = (Text::new(), Vec::new());
+        for part in &self.0 {
+            match part {
+                Part::Text(text) => pattern.extend(
+                    text.iter()
+                        .flat_map(|&point| vec![point; 1 + usize::from(point == u32::from('%'))]),
+                ),
+                Part::Field(field) => {
+                    pattern.extend(
+                        format!("%{}", percent_code(field, cx)?)
+                            .chars()
+                            .map(u32::from),
+                    );
+                    values.push(field.value.clone());
+                }
+            }
+        }
+        let values = match &values[..] {
+            [] => return None,
+            [only] if cx.is(only, kind::KNOWN & !kind::TUPLE) => only.clone(),
+            _ => Expr::Tuple(values),
+        };
+        self.can_convert_late(cx)
+            .then(|| Expr::binary(Expr::Str(pattern), BinOp::Mod, values))
+    }
+}
+
+/// What follows the `%` that formats as this field does.
+fn percent_code(field: &Field, cx: &Cx) -> Option<String> {
+    let spec = spec_of(field)?;
+    if spec.is_empty() {
+        return field
+            .conversion
+            .or(cx.formats_plainly(&field.value).then_some('s'))
+            .map(String::from);
+    }
+    let known = cx.types.of(&field.value);
+    let is_width = |text: &str| text.chars().all(|digit| digit.is_ascii_digit());
+    let code = match (
+        spec.strip_prefix('>'),
+        spec.strip_suffix('f')
+            .and_then(|number| number.split_once('.')),
+    ) {
+        _ if field.conversion.is_some() => return None,
+        (Some(width), _) if known.is(kind::STR) && is_width(width) && !width.starts_with('0') => {
+            format!("{width}s")
+        }
+        (_, Some((width, digits)))
+            if known.is(kind::NUMBER)
+                && is_width(width)
+                && is_width(digits)
+                && !digits.is_empty() =>
+        {
+            spec
+        }
+        _ if known.is(kind::INT) && is_width(&spec) => spec + "d",
+        _ => return None,
+    };
+    Some(code)
+}
+
+/// What `format` gives for a constant and a spec that is at most an alignment and a width.
+fn pad(constant: &Constant, spec: &str) -> Option<Text> {
+    let text = constant.text()?;
+    let width = spec.strip_prefix(['<', '>', '^']).unwrap_or(spec);
+    if spec.is_empty() {
+        return Some(text);
+    }
+    let gap = usize::from(
+        width
+            .parse::<u8>()
+            .ok()
+            .filter(|_| !width.starts_with(['0', '+']))?,
+    )
+    .saturating_sub(text.len());
+    let before = match spec.as_bytes()[0] {
+        b'^' => gap / 2,
+        b'<' => 0,
+        first => gap * usize::from(first == b'>' || matches!(constant, Constant::Int(_))),
+    };
+    let spaces = |count| vec![u32::from(' '); count];
+    Some([spaces(before), text, spaces(gap - before)].concat())
+}
+
+/// Cuts long runs of one character out of a text, as fields like `'-'*9`.
+fn split_runs(part: &Part) -> Vec<Part> {
+    let Part::Text(text) = part else {
+        return vec![part.clone()];
+    };
+    let runs = text.chunk_by(|first, second| first == second).map(|run| {
+        let escaped = usize::from(run[0] == u32::from('\n'));
+        let at_edge = run.as_ptr_range().start == text.as_ptr_range().start
+            || run.as_ptr_range().end == text.as_ptr_range().end;
+        if run.len() << escaped
+            < SHORTEST_RUN + 3 * usize::from(!at_edge) - 3 * usize::from(run.len() == text.len())
+        {
+            return Part::Text(run.to_vec());
+        }
+        field(
+            &binary(
+                &Expr::Str(run[..1].to_vec()),
+                BinOp::Mul,
+                &Expr::int(run.len()),
+            ),
+            None,
+            "",
+        )
+    });
+    Part::joined(runs.collect())
+}
+
+/// `{' '*9}` as `{'':9}`
+fn as_padding(part: Part) -> Part {
+    match &part {
+        Part::Field(Field {
+            value: Expr::Binary(space, BinOp::Mul, count),
+            conversion: None,
+            spec,
+        }) if spec.is_empty() && **space == Expr::str(" ") => count
+            .as_i64()
+            .filter(|&count| count > 0)
+            .map_or(part.clone(), |count| {
+                field(&Expr::str(""), None, &count.to_string())
+            }),
+        _ => part,
+    }
+}
+
+/// The parts of `pattern.format(*args)`, if it takes each argument once and in order.
+fn parse_braces(pattern: &str, args: &[Expr]) -> Option<Vec<Part>> {
+    let (mut parts, mut rest, mut used, mut numbered) = (Vec::new(), pattern, 0, None);
+    while let Some(at) = rest.find(['{', '}']) {
+        parts.push(text(&rest[..at]));
+        rest = &rest[at..];
+        if rest.starts_with("{{") || rest.starts_with("}}") {
+            parts.push(text(&rest[..1]));
+            rest = &rest[2..];
+            continue;
+        }
+        let (inside, after) = rest.strip_prefix('{')?.split_once('}')?;
+        let (head, spec) = inside.split_once(':').unwrap_or((inside, ""));
+        let (number, conversion) = match head.split_once('!') {
+            Some((number, code @ ("r" | "s" | "a"))) => (number, code.chars().next()),
+            _ => (head, None),
+        };
+        let in_order = number.is_empty() || number == used.to_string();
+        if !in_order
+            || *numbered.get_or_insert(number.is_empty()) != number.is_empty()
+            || spec.contains('{')
+        {
+            return None;
+        }
+        parts.push(field(args.get(used)?, conversion, spec));
+        (rest, used) = (after, used + 1);
+    }
+    parts.push(text(rest));
+    Some(parts)
+}
+
+/// The parts of `pattern % args`, if `format` has an equal for each of its codes.
+fn parse_percent(pattern: &str, args: &[Expr], cx: &Cx) -> Option<Vec<Part>> {
+    let (mut parts, mut rest, mut args) = (Vec::new(), pattern, args.iter());
+    while let Some((before, after)) = rest.split_once('%') {
+        parts.push(text(before));
+        let end = after.find(|character: char| !character.is_ascii_digit() && character != '.')?;
+        let (size, code) = (&after[..end], after[end..].chars().next()?);
+        rest = &after[end + code.len_utf8()..];
+        if (size, code) == ("", '%') {
+            parts.push(text("%"));
+            continue;
+        }
+        let value = args.next()?;
+        let is_width = !size.contains('.') && !size.starts_with("00");
+        parts.push(match code {
+            's' | 'r' | 'a' if size.is_empty() => field(value, Some(code), ""),
+            's' if is_width && !size.starts_with('0') && cx.is(value, kind::STR) => {
+                field(value, None, &format!(">{size}"))
+            }
+            'd' | 'i' if is_width && cx.is(value, kind::INT) => field(value, None, size),
+            'f' if size.matches('.').count() == 1
+                && !size.ends_with('.')
+                && !size.starts_with("00")
+                && cx.is(value, kind::NUMBER) =>
+            {
+                field(value, None, &format!("{size}f"))
+            }
+            _ => return None,
+        });
+    }
+    parts.push(text(rest));
+    Some(parts)
+}
+
+/// `'a'+str(n)` → `'a%s'%n` or `f'a{n}'`, `f'{s}!'` → `s+'!'`, `'--------'` → `'-'*8`
+pub fn formatting(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let is_built = match expr {
+        // A lone string may be a docstring.
+        Expr::Str(text) => {
+            text.len() > 3 && cx.finishing && slot.usage != crate::python::ast::Use::Discarded
+        }
+        Expr::FString(_) | Expr::Binary(_, BinOp::Add | BinOp::Mod, _) => true,
+        _ => {
+            matches!(expr.as_builtin_call(), Some(("str" | "repr" | "format", _)))
+                || matches!(expr.as_method_call(), Some((_, "format", _)))
+        }
+    };
+    let template = is_built.then(|| Template::of(expr, cx)).flatten();
+    // The shortest form of `str(x)` is a field, which an f-string around it may not be able to hold.
+    template
+        .filter(|template| !template.fields().any(|field| field.value == *expr))
+        .map(|template| template.spellings(cx))
+        .unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn the_shortest_way_to_format_wins() {
+        shortens(
+            TEXT,
+            "'a'+str(i)+'b',f'{s}!',f'{s}','{} {}'.format(i,x),'%d,%s'%(i,s)",
+            "f'a{i}b',s+'!',s,f'{i} {x}',f'{i},'+s",
+        );
+        shortens(
+            TEXT,
+            "f'a{str(i)}{1+2}',f'{i:>4d}{s:<3}',f'{x:.2f}','{:>4}'.format('ab')",
+            "f'a{i}3',f'{i:4}{s:3}','%.2f'%x,'  ab'",
+        );
+        keeps(
+            TEXT,
+            "'a'+u,'%s'%u,'%d'%x,f'{p:d}',f'{i:>04}','{1}{0}'.format(u(),v())",
+        );
+    }
+
+    #[test]
+    fn a_value_is_shown_as_it_was_at_its_turn() {
+        keeps(TEXT, "'{} {}'.format(a,a.pop())");
+    }
+
+    #[test]
+    fn runs_are_multiplied() {
+        shortens(
+            TEXT,
+            "'----------','            title'",
+            "'-'*10,' '*12+'title'",
+        );
+        keeps(TEXT, "'---','a     b'");
+    }
+}

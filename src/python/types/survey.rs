@@ -1,0 +1,221 @@
+//! What one look over the syntax shows, before any values are worked out.
+
+use rustc_hash::FxHashSet;
+
+use crate::python::analysis::Facts;
+use crate::python::ast::{
+    Def, Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts,
+};
+use crate::shrink::Options;
+
+/// Modules whose objects may format, or change in place, unlike the builtin types.
+const UNUSUAL_MODULES: &[&str] = &[
+    "enum", "http", "signal", "socket", "ssl", "unittest", "ctypes",
+];
+
+#[derive(Clone, Default)]
+pub struct Variables {
+    /// They may change, or vanish, behind the back of their own scope.
+    pub shared: FxHashSet<VarId>,
+    /// Code that we can't see may read and write them.
+    pub exposed: FxHashSet<VarId>,
+    /// They belong to a class body, where an unbound name falls back on a global.
+    pub members: FxHashSet<VarId>,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub(super) variables: Variables,
+    /// Variables that are read outside the bodies of the loops that bind them.
+    unconfined: FxHashSet<VarId>,
+    /// For every object, `format` agrees with `str`, and neither prints or fails.
+    pub formats_plainly: bool,
+    /// A `StopIteration` may be raised, which a generator or `map` would treat differently.
+    pub stops: bool,
+    /// The program may read the message of an error that Python itself raised.
+    pub reads_errors: bool,
+    /// A generator may be sent a value, thrown an error or closed.
+    pub drives_generators: bool,
+    /// Code may read the status of a `SystemExit`, or run on after one.
+    pub outlives_exit: bool,
+}
+
+impl Survey {
+    pub fn of(module: &[Stmt], facts: &Facts, options: &Options) -> Self {
+        let is_closed = !options.library && !facts.sight.foreign;
+        let mut survey = Self {
+            formats_plainly: is_closed,
+            stops: !is_closed,
+            drives_generators: !is_closed,
+            outlives_exit: !is_closed,
+            reads_errors: facts.reflective,
+            ..Self::default()
+        };
+        walk_stmts(module, &mut |stmt| survey.statement(stmt, facts));
+        walk_exprs(module, &mut |expr, slot| {
+            survey.expression(expr, slot, facts)
+        });
+        survey.confine(module, &mut Vec::new());
+        let Variables {
+            exposed, members, ..
+        } = &mut survey.variables;
+        exposed.retain(|id| facts.reflective || facts.sight.variables || !members.contains(id));
+        survey
+    }
+
+    /// Nothing reads what a loop leaves in this variable of its target.
+    pub fn is_confined(&self, name: Name) -> bool {
+        let Variables {
+            shared,
+            exposed,
+            members,
+        } = &self.variables;
+        [shared, exposed, members, &self.unconfined]
+            .iter()
+            .all(|set| !set.contains(&name.id))
+    }
+
+    fn variable(&mut self, name: Name, facts: &Facts) {
+        let variable = facts.var(name);
+        if variable.exposed {
+            self.variables.exposed.insert(name.id);
+        }
+        if variable.volatile || variable.deleted {
+            self.variables.shared.insert(name.id);
+        }
+        if variable.captured {
+            self.unconfined.insert(name.id);
+        }
+    }
+
+    fn statement(&mut self, stmt: &Stmt, facts: &Facts) {
+        stmt.binds(&mut |&name| self.variable(name, facts));
+        match &stmt.kind {
+            StmtKind::Import(aliases) => aliases.iter().for_each(|alias| self.import(alias.path)),
+            StmtKind::ImportFrom(module, _) | StmtKind::ImportStar(module) => self.import(module),
+            StmtKind::Try(attempt) => {
+                self.outlives_exit |= !attempt.finally.is_empty()
+                    || attempt
+                        .handlers
+                        .iter()
+                        .any(|handler| handler.class.is_none());
+                for handler in &attempt.handlers {
+                    let Some(name) = handler.name else { continue };
+                    self.variables.shared.insert(name.id);
+                    let class = handler.class.as_ref().and_then(Expr::as_builtin);
+                    self.reads_errors |= facts.var(name).reads > 0 && class != Some("ValueError");
+                }
+            }
+            StmtKind::Def(def) => {
+                def.params
+                    .iter()
+                    .for_each(|param| self.variable(param.name, facts));
+                self.special_method(def);
+            }
+            StmtKind::Class(class) => self.members(&class.body),
+            _ => {}
+        }
+    }
+
+    fn import(&mut self, path: &str) {
+        let root = path.split('.').next().unwrap_or(path);
+        self.formats_plainly &= !UNUSUAL_MODULES.contains(&root);
+        self.outlives_exit |= matches!(root, "atexit" | "contextlib" | "threading" | "unittest");
+        self.reads_errors |= matches!(root, "traceback" | "logging" | "unittest" | "doctest");
+    }
+
+    fn special_method(&mut self, def: &Def) {
+        match def.name.text {
+            "__format__" => self.formats_plainly = false,
+            "__exit__" => (self.reads_errors, self.outlives_exit) = (true, true),
+            "__str__" | "__repr__" => {
+                walk_stmts(&def.body, &mut |stmt| {
+                    self.formats_plainly &= !matches!(stmt.kind, StmtKind::Raise(..))
+                });
+                walk_exprs(&def.body, &mut |expr, slot| {
+                    self.formats_plainly &= match expr {
+                        Expr::Name(name) if slot.usage == Use::Callee => {
+                            name.id == VarId::BUILTIN && name.text != "print"
+                        }
+                        Expr::Attribute(..) | Expr::Subscript(..) => !slot.usage.is_target(),
+                        _ => true,
+                    };
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn members(&mut self, block: &[Stmt]) {
+        for stmt in block {
+            stmt.binds(&mut |name| _ = self.variables.members.insert(name.id));
+            stmt.exprs(&mut |expr, slot| {
+                if let (Expr::Name(name), Use::Store) = (expr, slot.usage) {
+                    self.variables.members.insert(name.id);
+                }
+            });
+        }
+    }
+
+    fn expression(&mut self, expr: &Expr, slot: Slot, facts: &Facts) {
+        match expr {
+            Expr::Name(name) if name.id == VarId::BUILTIN => {
+                self.stops |= matches!(name.text, "next" | "StopIteration");
+                self.outlives_exit |= matches!(name.text, "SystemExit" | "BaseException");
+            }
+            Expr::Name(name) | Expr::Walrus(name, _) => self.variable(*name, facts),
+            Expr::Lambda(params, _) => params
+                .iter()
+                .for_each(|param| self.variable(param.name, facts)),
+            Expr::Attribute(_, name) => {
+                self.stops |= matches!(*name, "__next__" | "send");
+                self.drives_generators |= matches!(*name, "send" | "throw" | "close");
+                self.reads_errors |= matches!(*name, "exc_info" | "exception" | "excepthook");
+                self.formats_plainly &= !(slot.usage.is_target()
+                    && matches!(*name, "__format__" | "__str__" | "__repr__"));
+            }
+            Expr::Code { .. } => expr.walk(slot, &mut |inner, _| {
+                if let Expr::Name(name) | Expr::Walrus(name, _) = inner
+                    && name.id != VarId::BUILTIN
+                {
+                    self.variables.exposed.insert(name.id);
+                }
+            }),
+            Expr::Comp(_) => expr.walk(slot, &mut |inner, _| {
+                if let Expr::Walrus(name, _) = inner {
+                    self.variables.shared.insert(name.id);
+                }
+            }),
+            _ => {}
+        }
+    }
+
+    /// `looping` holds the variables of the loops around `block`.
+    fn confine(&mut self, block: &[Stmt], looping: &mut Vec<VarId>) {
+        for stmt in block {
+            let outer = looping.len();
+            let mut bound = Vec::new();
+            stmt.exprs(&mut |expr, slot| {
+                expr.walk(slot, &mut |inner, inner_slot| match inner {
+                    Expr::Name(name) if inner_slot.usage == Use::Store => {
+                        if matches!(stmt.kind, StmtKind::For(_)) && slot.usage == Use::Store {
+                            bound.push(name.id);
+                        }
+                    }
+                    Expr::Name(name) if !looping.contains(&name.id) => {
+                        _ = self.unconfined.insert(name.id)
+                    }
+                    _ => {}
+                });
+            });
+            // An inner loop's variable would outlive it in the outer loop's body.
+            self.unconfined
+                .extend(bound.iter().filter(|id| looping.contains(id)));
+            looping.extend(bound);
+            stmt.blocks(&mut |inner| {
+                self.confine(inner, looping);
+                looping.truncate(outer);
+            });
+        }
+    }
+}

@@ -88,7 +88,20 @@ impl Draft {
                 .iter()
                 .filter(|(_, edit)| self.edited([edit]).is_none());
             let broken: Vec<Site> = broken.map(|(step, _)| step.site).collect();
-            debug_assert!(false, "edits broke the syntax: {broken:?}");
+            debug_assert!(
+                false,
+                "edits broke the syntax: {broken:?}\n{}",
+                super::syntax::print::print(
+                    &apply(
+                        &self.tree.tokens,
+                        edits
+                            .iter()
+                            .flat_map(|(_, edit)| edit.changes.clone())
+                            .collect()
+                    ),
+                    self.tree.edition
+                )
+            );
             refused.extend(if broken.is_empty() {
                 vec![edits[0].0.site]
             } else {
@@ -131,6 +144,7 @@ impl Draft {
                     place: place(node),
                 };
                 if setting.refused.contains(&site)
+                    || edit.overlaps_itself()
                     || edit
                         .claims
                         .iter()
@@ -139,7 +153,9 @@ impl Draft {
                     continue;
                 }
                 let gain = edit.gain(tree);
-                if (gain > 0 || edit.is_forced) && setting.gate.admits(site.rewrite, site.place) {
+                if (gain > edit.overestimate as isize || edit.is_forced)
+                    && setting.gate.admits(site.rewrite, site.place)
+                {
                     edit.claims
                         .iter()
                         .for_each(|claim| claimed[places(claim)].fill(true));

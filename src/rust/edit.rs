@@ -177,6 +177,8 @@ pub struct Edit {
     pub retypes: Vec<String>,
     /// It opens the way for other edits, and is made even if it saves nothing itself.
     pub is_forced: bool,
+    /// The part of its gain that a later rewrite would have made anyway.
+    pub overestimate: usize,
 }
 
 impl Edit {
@@ -251,9 +253,32 @@ impl Edit {
         self
     }
 
-    pub fn forced(mut self) -> Self {
-        self.is_forced = true;
+    pub fn blamed_for_all(self, nodes: &[Node]) -> Self {
+        nodes.iter().copied().fold(self, Self::blamed_for)
+    }
+
+    /// Lets the bindings that `node` makes change their types.
+    pub fn retyping(mut self, node: Node) -> Self {
+        let names = node.find(Kind::IDENT_PAT).filter_map(Node::name);
+        self.retypes
+            .extend(names.map(|name| name.word().to_owned()));
         self
+    }
+
+    pub fn forced(self) -> Self {
+        self.forced_if(true)
+    }
+
+    pub fn forced_if(mut self, is_forced: bool) -> Self {
+        self.is_forced = is_forced;
+        self
+    }
+
+    /// One of its changes lies inside another, as when a call is among its own arguments.
+    pub fn overlaps_itself(&self) -> bool {
+        let mut ranges: Vec<&Range<usize>> = self.changes.iter().map(|(range, _)| range).collect();
+        ranges.sort_by_key(|range| (range.start, range.end));
+        ranges.windows(2).any(|pair| pair[0].end > pair[1].start)
     }
 
     /// The bytes that it saves.

@@ -6,6 +6,7 @@ mod compiler;
 mod draft;
 mod edit;
 mod edition;
+mod imports;
 mod mir;
 mod names;
 mod pretty;

@@ -7,7 +7,8 @@ use super::analysis::Program;
 use super::analysis::types::Bindings;
 use super::blame::{self, Fault, Net};
 use super::draft::{Draft, Setting};
-use super::edit::Rule;
+use super::edit::{Context, Rule};
+use super::imports::{self, Freedom};
 use super::mir::Mir;
 use super::names::{choose, mark};
 use super::rewrites;
@@ -16,6 +17,7 @@ use crate::shrink::{Gate, Options, Rewrite, Shrunk, Site};
 
 const SPACING: Rewrite = Rewrite::safe("spacing");
 const NAMES: Rewrite = Rewrite::safe("names");
+const PATHS: Rewrite = Rewrite::safe("paths");
 const MEMBER_NAMES: Rewrite = Rewrite::safe("member-names");
 
 /// Compilations at effort 1. Each costs about a third of a build.
@@ -43,6 +45,7 @@ struct Shrinker<'a> {
     /// What the compiler made of the draft.
     mir: Option<Mir>,
     screens_left: usize,
+    doubts_analysis: bool,
     strikes: FxHashMap<Site, u8>,
 }
 
@@ -67,6 +70,7 @@ pub fn shrink<'a>(
         compiler: compiler.filter(|_| !program.uses_other_code),
         program,
         mir: None,
+        doubts_analysis: false,
         screens_left: if options.effort == 0 {
             SCREENS / 2
         } else {
@@ -100,17 +104,37 @@ impl Shrinker<'_> {
     fn run(&mut self) {
         self.apply(&[rewrites::OPEN]);
         self.mark_names();
+        let untidy = self.compiler.map(|_| self.draft.clone());
         self.apply(&[rewrites::TIDY]);
         // What has gone may have been all that held some names fixed.
         if self.mark_names() {
             self.apply(&[rewrites::TIDY]);
         }
         self.mir = self.screen(&self.draft.tree.clone()).ok();
-        if self.mir.is_some() {
-            self.run_with_compiler();
-        } else {
-            self.apply(&[rewrites::JOIN]);
+        if let (None, Some(untidy)) = (&self.mir, untidy) {
+            // Analysis was wrong somewhere, so the compiler must vouch for everything.
+            self.mir = self.screen(&untidy.tree).ok();
+            if self.mir.is_some() {
+                (self.draft, self.doubts_analysis) = (untidy, true);
+            }
         }
+        let tidy = self.mir.is_some().then(|| self.draft.clone());
+        let mut best = tidy.map(|tidy| {
+            self.run_with_compiler();
+            self.finish();
+            std::mem::replace(&mut self.draft, tidy)
+        });
+        // Some edits only open the way for others, so the compiler's help can end in a loss.
+        self.program = Program::of(&self.draft.tree, self.options);
+        self.apply(&[rewrites::JOIN]);
+        self.finish();
+        let size = |draft: &Draft| print::size(&draft.tree.tokens, draft.tree.edition);
+        if let Some(best) = best.take_if(|best| size(best) <= size(&self.draft)) {
+            self.draft = best;
+        }
+    }
+
+    fn finish(&mut self) {
         let tokens = choose::choose(&self.draft.tree);
         self.draft.tree.respell(tokens);
         self.apply(&[rewrites::CLOSE]);
@@ -138,8 +162,29 @@ impl Shrinker<'_> {
             }
             patience = patience.div_ceil(2).max(2);
         }
-        self.settle(rewrites::JOIN, Proof::SameTypes, 0, 2);
-        self.mark_names();
+        self.settle(rewrites::JOIN_SAME_TYPES, Proof::SameTypes, 0, 2);
+        self.rewrite_imports();
+    }
+
+    fn rewrite_imports(&mut self) {
+        let mut refused = Vec::new();
+        for freedom in [Freedom::Globs, Freedom::NoNewGlobs, Freedom::KeepImports] {
+            let (tree, bindings) = (&self.draft.tree, Bindings::default());
+            let edit =
+                imports::rewrite(&Context::new(tree, &self.program, &bindings, true), freedom);
+            let Some(edit) = edit.filter(|edit| edit.gain(tree) > 0) else {
+                break;
+            };
+            let mut trial = self.draft.clone();
+            if !trial.make(PATHS, 0, &edit, self.gate) {
+                break;
+            }
+            let text = print::print(&trial.tree.tokens, trial.tree.edition);
+            if !refused.contains(&text) && self.accept(&trial, Proof::SameMir).is_ok() {
+                break;
+            }
+            refused.push(text);
+        }
     }
 
     /// Runs rules that need no compiler.
@@ -207,11 +252,6 @@ impl Shrinker<'_> {
         } else {
             &[]
         };
-        let rules: Vec<_> = tidy
-            .iter()
-            .map(|rules| (*rules, false))
-            .chain(stage.iter().map(|rules| (*rules, true)))
-            .collect();
         let struck_out = self
             .strikes
             .iter()
@@ -223,13 +263,19 @@ impl Shrinker<'_> {
                 break;
             };
             let mut trial = self.draft.clone();
-            if proof == Proof::SameTypes && !self.program.prints_debug {
+            if proof == Proof::SameTypes {
                 trial.mark(
                     NAMES,
                     &mark::renamable(&trial.tree, &self.program),
                     self.gate,
                 );
             }
+            let doubts_analysis = self.doubts_analysis || failures > patience;
+            let rules: Vec<_> = tidy
+                .iter()
+                .map(|rules| (*rules, doubts_analysis))
+                .chain(stage.iter().map(|rules| (*rules, true)))
+                .collect();
             trial.run(
                 &rules,
                 Setting {
@@ -255,12 +301,7 @@ impl Shrinker<'_> {
                 _ => Net::Edit,
             };
             let mut suspects = blame::suspects(&trial.tree, steps, &faults, net);
-            if suspects.is_empty() {
-                // No doubtful edit is left, so analysis was wrong about one of the others.
-                self.strikes
-                    .extend(steps.iter().map(|step| (step.site, MAX_STRIKES)));
-                break;
-            }
+            self.doubts_analysis |= suspects.is_empty();
             suspects.sort_unstable();
             suspects.dedup();
             for (at, is_pointed_at) in suspects {

@@ -26,7 +26,8 @@ const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_i
     values sqrt powi powf sin cos tan ln exp floor ceil round trim split split_whitespace parse \
     starts_with ends_with is_some is_none is_ok is_err ok unwrap_or join concat map filter rev enumerate \
     zip take skip cloned copied to_uppercase to_lowercase replace size_of drop count_ones to_ascii_uppercase \
-    to_ascii_lowercase wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul";
+    to_ascii_lowercase wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul or and or_else and_then map_or map_err ok_or as_deref \
+    saturating_add saturating_sub is_alphabetic is_ascii_digit is_whitespace leading_zeros trailing_zeros";
 
 const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep";
 
@@ -81,11 +82,13 @@ pub struct Summaries {
     /// Whether each function talks, and whether it can fail.
     functions: RefCell<FxHashMap<NodeId, (bool, bool)>>,
     depth: Cell<usize>,
+    implicit_calls_fail: Cell<Option<bool>>,
     values_talk: Cell<Option<bool>>,
     is_quiet: OnceCell<bool>,
     methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
     counts: OnceCell<FxHashMap<String, usize>>,
     foreign_impls: OnceCell<Vec<NodeId>>,
+    unmarked_bindings: OnceCell<FxHashSet<String>>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
 
@@ -148,8 +151,21 @@ impl<'t> Context<'t> {
         impls.iter().map(|&id| self.tree.node(id))
     }
 
+    /// Whether a binding that we may not rename has this name, and so could capture it.
+    pub fn is_unmarked_binding(&self, name: &str) -> bool {
+        let all = self.summaries.unmarked_bindings.get_or_init(|| {
+            let bindings = self
+                .names()
+                .symbols
+                .iter()
+                .filter(|it| it.role == Role::Local && !self.names().is_plain(it, self.tree));
+            bindings.map(|it| it.name.to_string()).collect()
+        });
+        all.contains(name)
+    }
+
     /// An `impl` may be hidden in a macro.
-    fn has_hidden_impls(&self) -> bool {
+    pub fn has_hidden_impls(&self) -> bool {
         self.tree
             .all(IMPL_KW)
             .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
@@ -187,6 +203,7 @@ impl<'t> Context<'t> {
     pub fn is_quiet(&self) -> bool {
         *self.summaries.is_quiet.get_or_init(|| {
             let mut methods = self.foreign_impls().flat_map(|it| it.find(FN));
+            self.prepare();
             self.program.is_quiet
                 && !self.has_hidden_impls()
                 && !methods.any(|it| self.summary(it).0)
@@ -199,9 +216,14 @@ impl<'t> Context<'t> {
         self.is_quiet() && !(self.program.may_lock_twice && node.tokens().iter().any(may_lock))
     }
 
+    /// Settles what all summaries rest on, before any is kept.
+    fn prepare(&self) {
+        self.values_talk();
+        self.implicit_calls_fail();
+    }
+
     fn summary(&self, function: Node<'t>) -> (bool, bool) {
         let summaries = &self.summaries;
-        self.values_talk();
         if let Some(known) = summaries.functions.borrow().get(&function.id) {
             return *known;
         }
@@ -248,10 +270,37 @@ impl<'t> Context<'t> {
         talk
     }
 
+    /// Whether code of ours that `std` calls, such as a `Display` or an `Iterator`, can fail.
+    fn implicit_calls_fail(&self) -> bool {
+        if let Some(known) = self.summaries.implicit_calls_fail.get() {
+            return known;
+        }
+        self.summaries.implicit_calls_fail.set(Some(false));
+        let mut methods = self.foreign_impls().flat_map(|it| it.find(FN));
+        // An iterator can go on for ever, and `to_string` panics on an error.
+        let fail = methods.any(|it| {
+            it.is_named("next")
+                || it.tokens().iter().any(|it| &*it.text == "Err")
+                || self.effects(it).fails
+        });
+        self.summaries.implicit_calls_fail.set(Some(fail));
+        self.summaries.functions.borrow_mut().clear();
+        fail
+    }
+
     /// The effects of evaluating an expression or statement, counting those of its closures.
     pub fn effects(&self, node: Node<'t>) -> Effects {
         let mut effects = Effects::default();
-        let runs_our_code = self.foreign_impls().next().is_some();
+        self.prepare();
+        let runs_our_code = self.implicit_calls_fail();
+        // A closure that a `let` only binds does not run yet.
+        let idle_closure = node.of(LET_STMT).and_then(|it| it.expr()?.of(CLOSURE_EXPR));
+        if let Some(closure) = idle_closure {
+            return Effects {
+                reads: self.effects(closure).reads,
+                ..effects
+            };
+        }
         for inner in node.descendants() {
             match inner.kind() {
                 PATH_EXPR => self.note_path(inner, node, &mut effects),
@@ -280,10 +329,17 @@ impl<'t> Context<'t> {
                         .tokens()
                         .iter()
                         .any(|it| it.kind == STRING && it.text.contains(['$', '*']));
-                    effects.fails |= !listed("vec matches format", name)
-                        || may_be_huge
-                        || runs_our_code
-                        || has_counts;
+                    let is_list = name == "vec"
+                        && inner
+                            .argument_list()
+                            .is_some_and(|list| !list.has(SEMICOLON));
+                    let is_in_fmt = name.starts_with("write")
+                        && inner.enclosing(FN).is_some_and(|it| it.is_named("fmt"));
+                    effects.fails |= !is_list
+                        && (!listed("vec matches format", name) && !is_in_fmt
+                            || may_be_huge
+                            || runs_our_code
+                            || has_counts);
                 }
                 CALL_EXPR => effects.fails |= inner.expr().is_some_and(|it| it.kind() != PATH_EXPR),
                 BIN_EXPR | PREFIX_EXPR => {
@@ -339,26 +395,33 @@ impl<'t> Context<'t> {
         if ours.is_empty() || !name.contains(crate::rust::syntax::token::MARK) {
             effects.talks |= listed(OUTSIDE_WORLD, name);
             effects.fails |= !listed(TOTAL_CALLS, name) && !self.is_short_walk(call)
-                || self
-                    .foreign_impls()
-                    .any(|it| !is_formatting(it) || name == "to_string");
+                || self.implicit_calls_fail();
         }
     }
 
     /// `list.iter().rev().collect()`: it ends, and it calls no code that is not in sight.
     fn is_short_walk(&self, call: Node<'t>) -> bool {
+        let name = |link: Node<'t>| link.name().map_or("", Node::word);
+        let is_data = |value: Node<'t>| {
+            matches!(value.kind(), ARRAY_EXPR | MACRO_EXPR)
+                || value
+                    .without_parentheses()
+                    .of(RANGE_EXPR)
+                    .is_some_and(|it| it.exprs().count() == 2)
+                || self.type_is(value, |ty| self.is_plain_data(ty))
+        };
         let mut chain = std::iter::successors(call.of(METHOD_CALL_EXPR), |it| {
             it.expr()?.of(METHOD_CALL_EXPR)
         });
         let is_source = |link: Node<'t>| {
             listed(
                 "iter chars bytes split split_whitespace keys values",
-                link.name().map_or("", Node::word),
-            )
+                name(link),
+            ) || link.expr().is_some_and(is_data)
         };
         listed(
-            "collect count any all find position next last",
-            call.name().map_or("", Node::word),
+            "collect count any all find position next last nth min max pop push push_str",
+            name(call),
         ) && chain.any(is_source)
     }
 
@@ -424,10 +487,6 @@ impl<'t> Context<'t> {
             }
         }
     }
-}
-
-fn is_formatting(implementation: Node) -> bool {
-    implementation.find(FN).all(|method| method.is_named("fmt"))
 }
 
 /// The loop, block, closure or function that a jump leaves.

@@ -197,10 +197,12 @@ impl<'t> Context<'t> {
     }
 
     fn field_type(&self, access: Node<'t>) -> Option<String> {
-        let symbol = self
-            .names()
-            .symbol(access)
-            .filter(|symbol| symbol.name.contains(MARK))?;
+        let symbol = self.names().symbol(access).filter(|symbol| {
+            symbol.name.contains(MARK)
+                || !self.program.uses_other_code
+                    && !self.has_hidden_impls()
+                    && !listed("start end status", &symbol.name)
+        })?;
         let fields = symbol
             .tokens
             .iter()
@@ -210,6 +212,28 @@ impl<'t> Context<'t> {
             .first()
             .filter(|first| types.iter().all(|ty| ty == *first))?
             .clone()
+    }
+
+    /// The name of the type whose fields and methods a value has.
+    pub fn owner_name(&self, value: Node<'t>) -> Option<String> {
+        if value.text() == "self" {
+            return Some(
+                value
+                    .enclosing(IMPL)?
+                    .self_type()?
+                    .of(PATH_TYPE)?
+                    .segments()
+                    .pop()?
+                    .word()
+                    .to_owned(),
+            );
+        }
+        let ty = self.type_of(value)?;
+        let name = dereferenced(&ty).split('<').next()?;
+        self.tree
+            .all(STRUCT)
+            .any(|it| it.is_named(name))
+            .then(|| name.to_owned())
     }
 
     /// The free function of ours that a call calls.
@@ -398,6 +422,8 @@ impl<'t> Context<'t> {
                     .map_or("", Node::word);
                 match callee.and_then(|it| self.names().definition(it)) {
                     Some(function) if function.kind() == FN => returns_nothing(function),
+                    Some(binding) if binding.parent().kind() == PARAM => is_unit_callback(binding),
+                    Some(alias) if alias.kind() == USE_TREE => false,
                     Some(binding) => binding
                         .parent()
                         .of(LET_STMT)
@@ -431,4 +457,30 @@ impl<'t> Context<'t> {
             _ => false,
         }
     }
+}
+
+/// Whether a parameter that is called is of a function whose callbacks all return nothing.
+fn is_unit_callback(parameter: Node) -> bool {
+    let function = parameter.parent().parent().parent();
+    let signature = || {
+        function
+            .children()
+            .filter(|it| !matches!(it.kind(), BLOCK_EXPR | RET_TYPE))
+    };
+    function.kind() == FN
+        && parameter.parent().ty().is_some_and(|ty| {
+            let mut bounds = function
+                .child(GENERIC_PARAM_LIST)
+                .into_iter()
+                .flat_map(Node::children);
+            ty.holds(&[PARENTHESIZED_ARG_LIST, FN_PTR_TYPE])
+                || bounds.any(|it| {
+                    it.holds(&[PARENTHESIZED_ARG_LIST])
+                        && ty
+                            .tokens()
+                            .last()
+                            .is_some_and(|last| last.name() == it.word())
+                })
+        })
+        && !signature().any(|it| it.holds(&[RET_TYPE]))
 }

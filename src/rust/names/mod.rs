@@ -10,7 +10,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use items::{import_path, segment_name};
+pub use items::{import_path, module_of, segment_name};
+pub use opaque::PRELUDE;
 
 use super::syntax::Kind::*;
 use super::syntax::{Node, NodeId, Tree};
@@ -135,6 +136,11 @@ impl Names {
             .first()
             .and_then(|first| first.name())
             .is_some_and(|name| name.operator() == IDENT && self.at(name.start()).is_none())
+    }
+
+    /// Whether this name, somewhere, means something from outside the file.
+    pub fn is_foreign_name(&self, name: &str) -> bool {
+        self.foreign.contains(name)
     }
 
     fn define(&mut self, role: Role, name: Node, definition: Node) -> SymbolId {

@@ -11,7 +11,7 @@ use crate::rust::syntax::format::Format;
 use crate::rust::syntax::token::{VERBATIM, listed, words};
 use crate::rust::syntax::{Node, Tree, format, literal, macros};
 
-const PRELUDE: &str = "std core alloc drop size_of size_of_val align_of align_of_val bool char str \
+pub const PRELUDE: &str = "std core alloc drop size_of size_of_val align_of align_of_val bool char str \
     u8 u16 u32 u64 u128 usize i8 i16 i32 i64 i128 isize f32 f64 Some None Ok Err Option Result Box \
     String Vec ToString ToOwned Clone Copy Send Sync Sized Unpin Drop Fn FnMut FnOnce AsRef AsMut \
     From Into TryFrom TryInto Default Iterator IntoIterator FromIterator Extend DoubleEndedIterator \

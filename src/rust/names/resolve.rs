@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::items::{Items, Meaning, import_path, is_module, segment_name};
 use super::{FIELDS, LABELS, LIFETIMES, MACROS, Names, Role, SymbolId, TYPES, VALUES};
 use crate::rust::syntax::Kind::*;
-use crate::rust::syntax::{Node, Tree};
+use crate::rust::syntax::{Node, Tree, macros};
 
 #[derive(Clone, Copy)]
 enum Entry<'t> {
@@ -353,7 +353,11 @@ impl<'t> Resolver<'t> {
         let meanings = self.items.follow(&segments, start, wanted);
         for (&segment, meaning) in segments.iter().zip(meanings) {
             if let Some(name) = segment.name() {
-                self.note(name, meaning, segment == first);
+                self.note(
+                    name,
+                    meaning,
+                    segment == first && (wanted != MACROS || segments.len() > 1),
+                );
             }
             self.walk_all(segment.children());
         }
@@ -385,6 +389,14 @@ impl<'t> Resolver<'t> {
             let path = import_path(branch);
             let meanings = self.items.follow(&path, None, TYPES | VALUES);
             let is_leaf = !branch.has(USE_TREE_LIST);
+            // It may bring a macro as well as an item of ours.
+            if let Some(name) = path
+                .last()
+                .map(|&last| segment_name(last))
+                .filter(|name| macros::is_std(name) || self.by_name.contains_key(&(name, MACROS)))
+            {
+                self.names.foreign.insert(name.into());
+            }
             for (at, (segment, meaning)) in path.iter().zip(&meanings).enumerate() {
                 if let Some(name) = segment.name().filter(|_| is_leaf) {
                     self.note(name, *meaning, at == 0 || at + 1 == path.len());

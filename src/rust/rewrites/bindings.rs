@@ -105,7 +105,7 @@ pub fn suffixed(number: Node, ty: &str) -> Option<Code> {
 }
 
 /// A `let` that can be one member of a tuple, as its pattern and its value.
-fn joinable<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<[Node<'t>; 2]> {
+pub fn joinable<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<[Node<'t>; 2]> {
     let [pattern, value] = statement.of(LET_STMT)?.split()?;
     let binds_whole = pattern.kind() == IDENT_PAT && !pattern.has(REF_KW) && !pattern.has(AT);
     let is_spread = value.kind() == TUPLE_EXPR && pattern.kind() == TUPLE_PAT

@@ -13,8 +13,6 @@ pub const TIDY: &[Rule] = &[
     Rule::safe("tail-jumps", &[RETURN_EXPR, CONTINUE_EXPR], tail_jump),
     Rule::safe("branches", &[IF_EXPR], empty_else),
     Rule::safe("branches", &[IF_EXPR], nested_if),
-    Rule::safe("loops", &[WHILE_EXPR], while_true),
-    Rule::safe("loops", &[LABEL], needless_label),
 ];
 
 pub const SAME_TYPES: &[Rule] = &[
@@ -26,7 +24,6 @@ pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("matches", &[MATCH_ARM], join_arms),
     Rule::safe("matches", &[MATCH_EXPR], match_to_if),
     Rule::safe("if-let", &[IF_EXPR], if_let_to_match),
-    Rule::safe("loop-conditions", &[LOOP_EXPR], loop_to_while),
 ];
 
 /// Whether nothing of `body` runs after `node`, and what `node` gives is what `body` gives.
@@ -114,47 +111,6 @@ fn nested_if(_: &Context, outer: Node) -> Option<Edit> {
                 then
             ],
         )
-    })
-}
-
-/// `while true{}` → `loop{}`
-fn while_true(_: &Context, node: Node) -> Option<Edit> {
-    let condition = node
-        .expr()
-        .filter(|it| matches!(&*it.text(), "true" | "1>0" | "0<1"))?;
-    Some(Edit::splice(
-        condition.start() - 1..condition.end(),
-        code!["loop"],
-    ))
-}
-
-/// `'a:loop{break 'a}` → `loop{break}`
-fn needless_label(cx: &Context, label: Node) -> Option<Edit> {
-    let owner = label.parent();
-    let symbol = cx
-        .names()
-        .symbol(label.child(LIFETIME)?)
-        .filter(|it| !cx.names().is_hidden_from_us(&it.name))?;
-    let is_direct = |name: &Node| {
-        let is_breakable =
-            |it: &Node| matches!(it.kind(), LOOP_EXPR | WHILE_EXPR | FOR_EXPR) || it.has(LABEL);
-        owner.kind() != BLOCK_EXPR
-            && name.ancestors().find(is_breakable) == Some(owner)
-            && owner
-                .exprs()
-                .last()
-                .is_some_and(|body| body.contains(*name))
-            && !name.is_before(&[LIFETIME_IDENT])
-    };
-    let uses = symbol.tokens[1..].iter().map(|&at| cx.tree.leaf(at));
-    let edit = uses
-        .clone()
-        .filter(is_direct)
-        .fold(Edit::default(), Edit::and_remove);
-    Some(if uses.clone().all(|name| is_direct(&name)) {
-        edit.and_remove(label)
-    } else {
-        edit
     })
 }
 
@@ -537,41 +493,4 @@ fn if_let_to_match<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
             ],
         )
     })
-}
-
-/// `loop{if a{break}b}` → `while!a{b}`, `loop{a;if b{break}}` → `while{a;!b}{}`
-fn loop_to_while<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let list = node.child(BLOCK_EXPR)?.plain_block()?;
-    let exit = |statement: Node<'t>| {
-        let [condition, then] = statement
-            .of(EXPR_STMT)
-            .map_or(Some(statement), Node::expr)?
-            .of(IF_EXPR)?
-            .split()?;
-        (then.only_expr()?.text() == "break"
-            && !condition.holds(&[BREAK_EXPR, CONTINUE_EXPR, TOKEN_TREE]))
-        .then_some(())?;
-        Some(negation(cx, condition)?.0)
-    };
-    let keyword = node
-        .child(LOOP_KW)
-        .filter(|_| !list.children().any(Node::is_item))?;
-    let (first, last) = (list.children().next()?, list.children().last()?);
-    let code = if let Some(condition) = exit(first) {
-        code!["while", condition, "{", cx.slice(first.end()..list.end())]
-    } else {
-        let has_one_jump = list
-            .descendants()
-            .filter(|it| matches!(it.kind(), BREAK_EXPR | CONTINUE_EXPR | TOKEN_TREE))
-            .count()
-            == 1;
-        let condition = exit(last).filter(|_| has_one_jump && cx.drops_unseen(last))?;
-        code![
-            "while",
-            cx.slice(list.start()..last.start()),
-            condition,
-            "}{}"
-        ]
-    };
-    Some(Edit::splice(keyword.start()..node.end(), code))
 }

@@ -1,5 +1,6 @@
 //! Format strings, and the macros that print them.
 
+use super::punctuation::is_place;
 use crate::rust::analysis::types::{dereferenced, is_primitive};
 use crate::rust::edit::{Code, Context, Edit, Rule, code};
 use crate::rust::syntax::Kind::*;
@@ -16,7 +17,7 @@ pub const OPEN: &[Rule] = &[Rule::safe(
 
 pub const TIDY: &[Rule] = &[
     Rule::safe("joined-prints", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, is_mere_name)
+        join_prints(cx, node, None)
     }),
     Rule::safe("format-arguments", &[MACRO_EXPR], fold_literals),
     Rule::safe("format-arguments", &[REF_EXPR], needless_borrow),
@@ -24,13 +25,11 @@ pub const TIDY: &[Rule] = &[
 
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("joined-prints", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, |cx, value| {
-            cx.drops_unseen(value) && cx.effects(value).is_idle()
-        })
+        join_prints(cx, node, Some(false))
     }),
     // If a later value panics, the earlier text is lost.
     Rule::bold("joined-prints-that-may-panic", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, |cx, value| cx.effects(value).is_pure())
+        join_prints(cx, node, Some(true))
     }),
     Rule::safe("format-arguments", &[MACRO_EXPR], plainer_holes),
     Rule::safe(
@@ -154,7 +153,10 @@ fn fold_literals<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                     is_primitive(dereferenced(ty)) || listed("str String", dereferenced(ty))
                 })
         };
-        if let Some(text) = argument.and_then(displayed) {
+        if let Some(text) = argument
+            .filter(|_| !cx.program.mentions("overflowing_literals"))
+            .and_then(displayed)
+        {
             pieces.push(Piece::Text(text));
         } else if let Some(mut inner) =
             nested.filter(|inner| inner.given().all(is_plain) && format.values.len() == 1)
@@ -177,12 +179,7 @@ fn displayed(node: Node) -> Option<String> {
     match token.kind {
         STRING | CHAR => literal::text(token),
         TRUE_KW | FALSE_KW => Some(token.text.to_string()),
-        _ => literal::integer(node)
-            .filter(|(value, _)| {
-                *value < 128
-                    || token.text.len() < 10 && !token.text.contains(['i', 'u']) && *value < 1 << 31
-            })
-            .map(|(value, _)| value.to_string()),
+        _ => literal::integer(node).map(|(value, _)| value.to_string()),
     }
 }
 
@@ -334,35 +331,46 @@ pub fn print_arguments(mut format: Format, adds_newline: bool) -> Option<Code> {
 }
 
 /// `println!("a");print!("{}",b)` → `print!("a⏎{}",b)`
-fn join_prints<'t>(
-    cx: &Context<'t>,
-    statement: Node<'t>,
-    may_hoist: fn(&Context<'t>, Node<'t>) -> bool,
-) -> Option<Edit> {
-    let first = statement
-        .expr()
-        .filter(|it| it.start() == statement.start() && !it.has(ATTR))?;
-    let mut format = printed(first)?;
-    let next = statement.following().next()?;
-    let second = next
-        .of(EXPR_STMT)
-        .map_or(Some(next), Node::expr)
-        .filter(|it| it.start() == next.start() && !it.has(ATTR))?;
-    let mut later = printed(second)?;
-    let is_constant =
-        |value: Node<'t>| cx.names().local(value).is_none() && value.kind() != LITERAL;
-    let stays_alike =
-        |value: Node<'t>| is_mere_name(cx, value) && (cx.is_quiet() || !is_constant(value));
-    let first_is_harmless = |value: Node<'t>| {
-        stays_alike(value)
-            || cx.drops_unseen(value)
-                && (later.values.is_empty() || cx.effects(value).writes.is_empty())
+///
+/// The second call's values are worked out before the first's text is written. `may_fail` says
+/// whether they may panic; with `None` there is no compiler to check that the borrows agree.
+fn join_prints<'t>(cx: &Context<'t>, statement: Node<'t>, may_fail: Option<bool>) -> Option<Edit> {
+    let call_of = |node: Node<'t>| {
+        node.of(EXPR_STMT)
+            .map_or(Some(node), Node::expr)
+            .filter(|it| it.start() == node.start() && !it.has(ATTR))
     };
-    if !format.given().all(first_is_harmless)
-        || !later
-            .given()
-            .all(|value| stays_alike(value) || !is_mere_name(cx, value) && may_hoist(cx, value))
-    {
+    let (first, second) = (call_of(statement)?, call_of(statement.following().next()?)?);
+    let (mut format, mut later) = (printed(first)?, printed(second)?);
+    let is_binding = |value: Node<'t>| value.kind() == LITERAL || cx.names().local(value).is_some();
+    let is_number = |value: Node<'t>| {
+        value.kind() == LITERAL || is_binding(value) && cx.type_is(value, is_primitive)
+    };
+    let can_wait = |value: Node<'t>| is_binding(value) || cx.drops_unseen(value);
+    let can_hurry = |value: Node<'t>| match may_fail {
+        None => {
+            format.values.is_empty() && is_binding(value)
+                || is_number(value) && format.given().all(is_number)
+        }
+        Some(may_fail) => {
+            let effects = cx.effects(value);
+            let disturbs = |earlier: Node<'t>| {
+                is_place(earlier)
+                    && cx
+                        .effects(earlier)
+                        .reads
+                        .iter()
+                        .any(|it| effects.writes.contains(it))
+            };
+            is_binding(value)
+                || cx.drops_unseen(value)
+                    && !effects.talks
+                    && !effects.jumps
+                    && (may_fail || !effects.fails)
+                    && !format.given().any(disturbs)
+        }
+    };
+    if !format.given().all(can_wait) || !later.given().all(can_hurry) {
         return None;
     }
     let earlier = format.values.len();

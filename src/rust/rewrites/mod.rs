@@ -1,10 +1,18 @@
 //! The rewrites, in stages by what must vouch for them.
 
+mod aliases;
+mod annotations;
 mod bindings;
 mod branches;
 mod formats;
+mod idioms;
+mod inline_items;
+mod inline_lets;
 mod literals;
+mod loops;
 mod punctuation;
+mod results;
+mod types;
 mod unused;
 
 use super::edit::Rule;
@@ -17,19 +25,39 @@ pub const TIDY: &[&[Rule]] = &[
     unused::TIDY,
     punctuation::TIDY,
     branches::TIDY,
+    loops::TIDY,
     formats::TIDY,
     literals::TIDY,
     bindings::TIDY,
 ];
 
 /// Safe where the compiler makes the same MIR of the result.
-pub const SAME_MIR: &[&[Rule]] = &[unused::SAME_MIR];
+pub const SAME_MIR: &[&[Rule]] = &[unused::SAME_MIR, annotations::SAME_MIR];
 
 /// Safe where the result compiles and every binding keeps its type.
-pub const SAME_TYPES: &[&[Rule]] = &[branches::SAME_TYPES, formats::SAME_TYPES];
+pub const SAME_TYPES: &[&[Rule]] = &[
+    types::SAME_TYPES,
+    inline_items::SAME_TYPES,
+    loops::SAME_TYPES,
+    inline_lets::SAME_TYPES,
+    annotations::SAME_TYPES,
+    results::SAME_TYPES,
+    branches::SAME_TYPES,
+    formats::SAME_TYPES,
+    idioms::SAME_TYPES,
+];
 
 /// These would hide chances from the stages above.
 pub const JOIN: &[&[Rule]] = &[bindings::JOIN];
+
+/// The same, and those among them that need the compiler.
+pub const JOIN_SAME_TYPES: &[&[Rule]] = &[
+    types::JOIN,
+    idioms::JOIN,
+    annotations::JOIN,
+    bindings::JOIN,
+    aliases::JOIN,
+];
 
 /// Shorthand, once the names are chosen.
 pub const CLOSE: &[&[Rule]] = &[formats::CLOSE, punctuation::CLOSE, literals::CLOSE];

@@ -243,6 +243,8 @@ fn braces<'t>(cx: &Context<'t>, block: Node<'t>) -> Option<Edit> {
     let drops_alike = || cx.tree.edition < crate::rust::Edition::E2024 || may_be_tail(cx, inner);
     let is_free = match parent.kind() {
         _ if inner.kind() == MACRO_EXPR && inner.std_macro().is_none() => false,
+        IF_EXPR | WHILE_EXPR if parent.expr() == Some(block) => true,
+        FOR_EXPR if parent.expr() == Some(block) => drops_alike() && !is_place(inner),
         IF_EXPR => {
             return (block.is_after(&[ELSE_KW]) && inner.kind() == IF_EXPR)
                 .then(|| unwrap(block, inner));

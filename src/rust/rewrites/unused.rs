@@ -297,7 +297,7 @@ fn is_glob_needed(cx: &Context, glob: Node) -> bool {
         })
 }
 
-fn remove_branch(branch: Node) -> Edit {
+pub fn remove_branch(branch: Node) -> Edit {
     branch
         .parent()
         .of(USE)

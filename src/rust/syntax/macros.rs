@@ -134,7 +134,9 @@ pub fn freeze_quotations(tokens: Vec<Token>, text: &str) -> Vec<Token> {
         frozen.push(tokens[at].clone());
         let quotes = is_call(&tokens, at)
             && (quoting.contains(tokens[at].name()) || at > 0 && tokens[at - 1].kind == DOLLAR);
-        if quotes {
+        // What a metavariable holds is frozen where the macro is called.
+        let is_passed_on = matches!(tokens.get(at + 3..at + 6), Some([dollar, _, close]) if dollar.kind == DOLLAR && close.closes());
+        if quotes && !is_passed_on {
             let close = closing(&tokens, at + 2);
             let inside = tokens[at + 2].origin + 1..tokens[close].origin;
             frozen.extend_from_slice(&tokens[at + 1..at + 3]);

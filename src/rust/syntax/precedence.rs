@@ -56,6 +56,7 @@ impl Precedence {
         let parent = slot.parent();
         let is_first = parent.start() == slot.start();
         match parent.kind() {
+            BIN_EXPR | PREFIX_EXPR | REF_EXPR if self == Self::Open => !is_first,
             BIN_EXPR => match Self::of(parent) {
                 Self::Assign => !is_first || self > Self::Range,
                 Self::Compare => self > Self::Compare,

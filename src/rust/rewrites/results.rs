@@ -1,0 +1,132 @@
+//! A `match` that `?` or a method can stand for, and conditions that are already decided.
+
+use crate::rust::edit::{Context, Edit, Rule, code, operand, wrapped};
+use crate::rust::syntax::Kind::*;
+use crate::rust::syntax::precedence::{self, Precedence};
+use crate::rust::syntax::{Node, literal};
+
+pub const SAME_TYPES: &[Rule] = &[
+    Rule::safe("unwrapping", &[MATCH_EXPR], unwrapping_match),
+    Rule::safe("unwrapping", &[MATCH_EXPR], matches),
+    Rule::safe("decided-conditions", &[IF_EXPR], decided_if),
+    Rule::safe("needless-else", &[IF_EXPR], else_after_jump),
+    Rule::safe("arithmetic", &[BIN_EXPR], fold_integers),
+];
+
+/// `match a{Ok(b)=>b,Err(e)=>return Err(e)}` → `a?`, `match a{Some(b)=>b,_=>0}` → `a.unwrap_or(0)`
+fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let [value, arms] = node.split()?;
+    let [first, second] = arms.split()?;
+    let ([pattern, body], [other, fallback]) = (first.split()?, second.split()?);
+    let name = body
+        .of(PATH_EXPR)
+        .filter(|it| cx.names().local(*it).is_some())?
+        .word();
+    let is_standard = cx.names().is_foreign(pattern)
+        && cx.drops_unseen(node)
+        && !cx.program.mentions("Poll ControlFlow");
+    // A `match` also takes a reference, and gives one.
+    let is_owned = matches!(value.kind(), CALL_EXPR | METHOD_CALL_EXPR)
+        || cx.type_is(value, |ty| !ty.starts_with('&'));
+    if !is_standard
+        || !is_owned
+        || ![format!("Some({name})"), format!("Ok({name})")].contains(&pattern.text())
+    {
+        return None;
+    }
+    let passes_on = fallback.text() == format!("return{}", other.text()) && other.word() == "Err"
+        || fallback.text() == "returnNone" && pattern.word() == "Some";
+    let is_free = |name: &str| cx.methods_named(name).is_empty() && other.kind() == WILDCARD_PAT;
+    let is_small = matches!(fallback.kind(), LITERAL | PATH_EXPR)
+        && cx.type_is(body, crate::rust::analysis::types::is_primitive);
+    let tail = match &*fallback.text() {
+        _ if passes_on && (pattern.word() == "Some" || node.enclosing(CLOSURE_EXPR).is_none()) => {
+            code!["?"]
+        }
+        "todo!()" if is_free("unwrap") && !cx.program.reads_panics => code![".unwrap()"],
+        _ if is_small && is_free("unwrap_or") => code![".unwrap_or(", fallback, ")"],
+        _ => return None,
+    };
+    let semicolon = if node.parent().kind() == EXPR_STMT && !node.parent().has(SEMICOLON) {
+        ";"
+    } else {
+        ""
+    };
+    Some(Edit::replace(
+        node,
+        code![operand(value, Precedence::Postfix), tail, semicolon],
+    ))
+}
+
+/// `match a{1|2=>true,_=>false}` → `matches!(a,1|2)`
+fn matches<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let [value, arms] = node.split()?;
+    let [first, second] = arms.split()?;
+    let ([pattern, yes], [other, no]) = (first.split()?, second.split()?);
+    let not = match (&*yes.text(), &*no.text()) {
+        ("true", "false") => "",
+        ("false", "true") => "!",
+        _ => return None,
+    };
+    (other.kind() == WILDCARD_PAT
+        && cx.tree.is_std_macro("matches")
+        && node.parent().kind() != EXPR_STMT)
+        .then(|| {
+            Edit::expression(
+                node,
+                Precedence::Prefix,
+                code![not, "matches!(", value, ",", pattern, ")"],
+            )
+        })
+}
+
+/// `if true{a}else{b}` → `{a}`
+fn decided_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let parts: Vec<Node> = branch.exprs().collect();
+    let (kept, dropped) = match &*parts[0].text() {
+        "true" => (parts.get(1), parts.get(2)),
+        "false" => (parts.get(2), parts.get(1)),
+        _ => return None,
+    };
+    // The other branch may be what gives this one its type.
+    let keeps_type =
+        kept.is_none_or(|&it| !cx.is_adrift(it)) && dropped.is_none_or(|it| !it.holds(&[IMPL]));
+    keeps_type.then(|| Edit::replace(branch, kept.map_or(code!["{}"], |it| code![it])))
+}
+
+/// `if a{break}else{b}` → `if a{break}{b}`
+fn else_after_jump<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let [condition, then, other] = branch.split()?;
+    let last = then.plain_block()?.children().last()?;
+    let jump = last.of(EXPR_STMT).map_or(Some(last), Node::expr)?;
+    let is_statement = matches!(branch.parent().kind(), EXPR_STMT | STMT_LIST)
+        && branch.parent().tokens()[0].kind != POUND;
+    let leaves = matches!(jump.kind(), BREAK_EXPR | CONTINUE_EXPR | RETURN_EXPR)
+        || jump.std_macro() == Some("todo");
+    (is_statement && leaves && cx.drops_unseen(condition))
+        .then(|| Edit::delete(then.end()..other.start()).claiming(branch.range()))
+}
+
+/// `2*50-1` → `99`. The compiler has already checked that each step fits its type.
+fn fold_integers<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let [left, right] = node.operands().filter(|_| {
+        !cx.program
+            .mentions("arithmetic_overflow overflowing_literals")
+    })?;
+    let ((one, suffix), (other, other_suffix)) =
+        (literal::integer(left)?, literal::integer(right)?);
+    let value = match node.operator() {
+        PLUS => one.checked_add(other),
+        MINUS => one.checked_sub(other),
+        STAR => one.checked_mul(other),
+        SLASH => one.checked_div(other),
+        PERCENT => one.checked_rem(other),
+        _ => None,
+    }?;
+    // A cast gives its own type to a bare literal, but not to a sum.
+    let is_cast = node.ancestors().any(|it| it.kind() == CAST_EXPR);
+    let number = code![format!("{value}{}", suffix.max(other_suffix))];
+    (value < 1 << 31
+        && (!is_cast || value < 128 && !node.ancestors().any(|it| it.kind() == PREFIX_EXPR)))
+    .then(|| Edit::replace(node, wrapped(number, !precedence::fits(left, node))))
+}

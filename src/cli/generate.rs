@@ -1,28 +1,24 @@
 //! `golf gen`.
 
 use std::path::PathBuf;
-use std::sync::atomic::AtomicUsize;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
 use super::args::Generate;
 use super::progress::Progress;
 use super::{Status, explain, output};
-use crate::hole::{Case, Hole, Project, SourceFile, Suite};
+use crate::files;
+use crate::hole::{Hole, Project, SourceFile, Suite};
 use crate::judge::{Judge, Verdict};
 use crate::report::{describe_failure, render_table};
-use crate::search::{Entrant, Memo, Shrinker, Standings, Target, Tournament, Winner};
+use crate::search::{Entrant, Examiner, Shrinker, Standings, Target, Tournament, Trial, Winner};
 use crate::shrink::Options;
-use crate::source::{Lang, decode_text};
+use crate::source::{Lang, Score, decode_text};
 use crate::template::Template;
 use crate::text::{counted, visible};
 use crate::toolchain::Toolchains;
 
-/// How many fresh cases, which the search never saw, a winner must pass.
-const UNSEEN_CASES: usize = 30;
-/// Far from the seeds that `check --fresh` starts with.
-const FIRST_UNSEEN_SEED: u64 = 1_000_000;
 /// Each winner that fails late adds its case to the suite, and the search runs again.
 const ROUNDS: usize = 20;
 
@@ -92,11 +88,15 @@ struct Job<'a> {
 impl Job<'_> {
     fn run(&self, templates: &[&SourceFile]) -> Result<Status> {
         let (args, Suite { hole, toolchains }) = (self.args, self.suite);
-        let generated = args
-            .write
-            .then(|| hole.writable_folder())
-            .transpose()?
-            .map(|folder| folder.join(self.file_name()));
+        let outlet = Outlet {
+            generated: if args.write {
+                Some(hole.writable_folder()?.join(self.file_name()))
+            } else {
+                None
+            },
+            file: args.output.clone(),
+            prints: !args.write && !args.all && args.output.is_none(),
+        };
         let judge = Judge {
             rules: &hole.manifest.rules,
             toolchains,
@@ -104,220 +104,207 @@ impl Job<'_> {
             cold: args.running.cold,
         };
         let rustc = (self.lang == Lang::Rs).then(|| judge.rustc()).transpose()?;
-        let target = match &rustc {
-            Some(rustc) => Target::Rust(rustc.edition, Some(rustc)),
-            None => Target::Python(
-                hole.manifest
-                    .python
-                    .into_iter()
-                    .fold(toolchains.python()?.version, Ord::min),
-            ),
+        let target = match (&rustc, hole.manifest.python) {
+            (Some(rustc), _) => Target::Rust(rustc.edition, Some(rustc)),
+            (None, Some(newest)) => Target::Python(toolchains.python()?.version.min(newest)),
+            (None, None) => Target::Python(toolchains.python()?.version),
         };
-        let mut cases = self.suite.cases(0, 1)?;
-        let shrinker = self.shrinker(target, &judge, &cases);
+        let mut examiner = Examiner::new(judge, self.suite)?;
+        let shrinker = self.shrinker(target, &examiner);
         let entrants: Vec<Entrant> = templates
             .iter()
             .map(|file| entrant(file, &shrinker))
             .collect::<Result<_>>()?;
         output::warn_once_if_unconfined();
 
-        let title = format!("{} {}", hole.name, self.lang);
+        let (standings, winner) = self.search(&entrants, &shrinker, &mut examiner, &outlet)?;
+        if args.all {
+            output::print_styled(&listing(&standings))?;
+        }
+        let Some(winner) = winner else {
+            return self.explain_defeat(&standings, &examiner);
+        };
+        outlet.emit(winner.polished.code())?;
+        self.summarise(&winner, standings.len(), &outlet);
+        Ok(self.hold_to_budget(winner.polished.code()))
+    }
+
+    fn search<'e>(
+        &self,
+        entrants: &'e [Entrant],
+        shrinker: &Shrinker,
+        examiner: &mut Examiner,
+        outlet: &Outlet,
+    ) -> Result<(Standings<'e>, Option<Winner<'e>>)> {
         let variants = entrants
             .iter()
-            .map(|entrant| entrant.variants_tried(&shrinker))
+            .map(|entrant| entrant.variants_tried(shrinker))
             .sum();
-        let progress = Progress::start(&title, variants);
-        let (verdicts, suspect) = (Memo::default(), AtomicUsize::new(0));
-        for round in 0..ROUNDS {
-            let screen = |code: &[u8]| {
-                let verdict = verdicts.recall_or(code, || judge.screen(code, &cases, &suspect))?;
+        let (mut standings, mut winner) = (Standings::new(), None);
+        for _ in 0..ROUNDS {
+            let progress = Progress::start(&self.title(), variants);
+            let judge = |code: &[u8]| {
+                let verdict = examiner.screen(code)?;
                 if verdict == Verdict::Pass {
-                    progress.offer(
-                        shrinker.size(code),
-                        self.emit_if_interrupted(code.to_vec(), generated.clone()),
-                    );
+                    let (outlet, code) = (outlet.clone(), code.to_vec());
+                    progress.offer(shrinker.size(&code), move || outlet.emit_unfinished(&code));
                 }
                 Ok(verdict)
             };
             let tournament = Tournament {
-                entrants: &entrants,
-                shrinker: &shrinker,
-                judge: &screen,
+                entrants,
+                shrinker,
+                judge: &judge,
                 tick: &|| progress.tick(),
             };
-            let mut standings = tournament.heats()?;
-            let winner = tournament.finals(&standings)?;
-            if let Some(winner) = &winner {
-                let unseen = if self.suite.makes_fresh_cases() {
-                    UNSEEN_CASES
-                } else {
-                    0
-                };
-                let unseen = self
-                    .suite
-                    .fresh(unseen, FIRST_UNSEEN_SEED + (round * UNSEEN_CASES) as u64)?;
-                // The search ran the suite warm, so one of its cases is left to run cold.
-                let last_test = [&cases[..1], &unseen].concat();
-                if let Some(failure) = judge.check(winner.polished.code(), &last_test)? {
-                    progress.retract();
-                    verdicts.forget(|verdict| verdict == Verdict::Pass);
-                    verdicts.recall_or(winner.polished.code(), || Ok(failure.verdict))?;
-                    cases.extend(failure.run.map(|run| run.case));
-                    continue;
-                }
-            }
-            if args.all {
-                standings
-                    .par_iter_mut()
-                    .filter(|(_, trial)| trial.verdict.is_none())
-                    .try_for_each(|(_, trial)| {
-                        verdicts
-                            .recall_or(&trial.code, || judge.screen(&trial.code, &cases, &suspect))
-                            .map(|verdict| trial.verdict = Some(verdict))
-                    })?;
-            }
-            drop(progress);
-            if args.all {
-                output::print_styled(&listing(&standings))?;
-            }
-            return match winner {
-                Some(winner) => self.deliver(&title, &winner, standings.len(), generated),
-                None => self.explain_defeat(&title, &standings, &judge, &cases),
+            standings = tournament.heats()?;
+            let Some(finalist) = tournament.finals(&standings)? else {
+                break;
             };
+            if examiner.confirms(finalist.polished.code())? {
+                winner = Some(finalist);
+                break;
+            }
         }
-        output::say(format!(
-            "{title}: {ROUNDS} winners in a row failed fresh cases; add cases that tell the variants apart"
-        ));
-        Ok(Status::Failed)
+        if self.args.all {
+            let _progress = Progress::start("judging the rest", 1);
+            let judge = |(_, trial): &mut (_, Trial)| {
+                examiner
+                    .screen(&trial.code)
+                    .map(|verdict| trial.verdict = Some(verdict))
+            };
+            standings.par_iter_mut().try_for_each(judge)?;
+        }
+        Ok((standings, winner))
+    }
+
+    fn title(&self) -> String {
+        format!("{} {}", self.suite.hole.name, self.lang)
     }
 
     fn file_name(&self) -> PathBuf {
         format!("solutions/generated.{}", self.lang).into()
     }
 
-    fn shrinker<'t>(&self, target: Target<'t>, judge: &Judge, cases: &[Case]) -> Shrinker<'t> {
-        let (search, name) = (&self.args.search, judge.rules.judge);
+    fn shrinker<'t>(&self, target: Target<'t>, examiner: &Examiner) -> Shrinker<'t> {
+        let (search, judge) = (&self.args.search, examiner.judge.rules.judge);
         let options = Options {
             effort: search.effort,
             score: search.score,
-            entry_points: name.entry_points(),
-            may_crash: name.ignores_exit_status(),
+            library: false,
+            entry_points: judge.entry_points(),
+            may_crash: judge.ignores_exit_status(),
             verified: true,
-            ..Options::default()
         };
-        // A few fixed inputs cannot vouch for a bold rewrite, unless they are the only input there is.
-        let bold = self.suite.makes_fresh_cases()
-            || cases.iter().all(|case| case.input == Default::default());
         Shrinker {
             target,
             options,
-            bold,
-            packers: search.packers(judge),
+            bold: examiner.can_vouch_for_bold(),
+            packers: search.packers(&examiner.judge),
         }
     }
 
-    fn emit(&self) -> impl Fn(&[u8], Option<PathBuf>) -> Result<()> + Send + use<> {
-        let (output, prints) = (self.args.output.clone(), !self.args.write && !self.args.all);
-        move |code, generated| {
-            generated.map_or(Ok(()), |path| output::emit_code(code, Some(&path)))?;
-            if prints || output.is_some() {
-                output::emit_code(code, output.as_deref())
-            } else {
-                Ok(())
-            }
-        }
-    }
-
-    /// An unfinished search does not replace a smaller solution.
-    fn emit_if_interrupted(
-        &self,
-        code: Vec<u8>,
-        generated: Option<PathBuf>,
-    ) -> impl FnOnce() -> Result<()> + Send + use<> {
-        let emit = self.emit();
-        move || {
-            emit(
-                &code,
-                generated.filter(|path| {
-                    !path
-                        .metadata()
-                        .is_ok_and(|old| old.len() <= code.len() as u64)
-                }),
-            )
-        }
-    }
-
-    fn deliver(
-        &self,
-        title: &str,
-        winner: &Winner,
-        variants: usize,
-        generated: Option<PathBuf>,
-    ) -> Result<Status> {
-        let code = winner.polished.code();
-        self.emit()(code, generated.clone())?;
+    fn summarise(&self, winner: &Winner, variants: usize, outlet: &Outlet) {
+        let (title, polished) = (self.title(), &winner.polished);
         if self.args.search.explain {
             output::say(explain::choices(winner));
             output::say(explain::savings(
                 winner.entrant.template.render(&winner.picks).as_bytes(),
-                &winner.polished,
+                polished,
             ));
         }
-        explain::remarks(title, &winner.polished, &self.args.search);
-        let written = generated
-            .map(|path| format!(", written to {}", path.display()))
-            .unwrap_or_default();
+        explain::remarks(&title, polished, &self.args.search);
+        let (sizes, variants) = (
+            explain::sizes(polished.code()),
+            counted(variants, "variant"),
+        );
+        let written = outlet
+            .generated
+            .as_ref()
+            .map(|path| format!(", written to {}", path.display()));
         output::say(format!(
-            "{title}: {}, verified, the best of {}{written}",
-            explain::sizes(code),
-            counted(variants, "variant")
+            "{title}: {sizes}, verified, the best of {variants}{}",
+            written.unwrap_or_default()
         ));
-        let Some(budget) = self
-            .suite
-            .hole
-            .budget_for(&self.file_name(), self.lang)
-            .filter(|&budget| code.len() > budget)
-        else {
-            return Ok(Status::Good);
+    }
+
+    fn hold_to_budget(&self, code: &[u8]) -> Status {
+        let budget = self.suite.hole.budget_for(&self.file_name(), self.lang);
+        let Some(budget) = budget.filter(|&budget| code.len() > budget) else {
+            return Status::Good;
         };
-        output::say(format!("{title}: that is over the budget of {budget}"));
-        // Budgets are set by the default search for bytes, which a quicker or another one need not reach.
+        output::say(format!(
+            "{}: that is over the budget of {budget}",
+            self.title()
+        ));
+        // A search that was cut short, or that counts characters, is not expected to reach it.
         let search = &self.args.search;
-        Ok(
-            if self.args.write || search.effort > 0 && search.score == Default::default() {
-                Status::Failed
-            } else {
-                Status::Good
-            },
-        )
+        let is_full_search = search.effort > 0 && search.score == Score::Bytes;
+        if self.args.write || is_full_search {
+            Status::Failed
+        } else {
+            Status::Good
+        }
     }
 
     fn explain_defeat(
         &self,
-        title: &str,
         standings: &Standings,
-        judge: &Judge,
-        cases: &[Case],
+        Examiner { judge, cases, .. }: &Examiner,
     ) -> Result<Status> {
+        let title = self.title();
+        if standings.iter().any(|(_, trial)| trial.passed()) {
+            output::say(format!(
+                "{title}: {ROUNDS} winners in a row failed fresh cases; add cases that tell the variants apart"
+            ));
+            return Ok(Status::Failed);
+        }
         output::say(format!(
             "{title}: no variant passes, of {} tried",
             standings.len()
         ));
-        let Some((entrant, first)) = standings
+        let first = standings
             .iter()
-            .find(|(entrant, trial)| trial.picks == entrant.template.first())
-        else {
-            bail!("nothing was tried")
-        };
-        if let Some(failure) = judge.check(&first.code, cases)? {
+            .find(|(entrant, trial)| trial.picks == entrant.template.first());
+        if let Some((entrant, first)) = first
+            && let Some(failure) = judge.check(&first.code, cases)?
+        {
             let name = format!("the first variant of {}", entrant.path.display());
-            output::say_styled(&describe_failure(
-                &name,
-                failure.verdict,
-                &failure.detail(judge.rules, self.suite.hole.game()),
-            ));
+            let detail = failure.detail(judge.rules, self.suite.hole.game());
+            output::say_styled(&describe_failure(&name, failure.verdict, &detail));
         }
         Ok(Status::Failed)
+    }
+}
+
+/// Where the program goes.
+#[derive(Clone)]
+struct Outlet {
+    generated: Option<PathBuf>,
+    file: Option<PathBuf>,
+    prints: bool,
+}
+
+impl Outlet {
+    fn emit(&self, code: &[u8]) -> Result<()> {
+        self.generated
+            .iter()
+            .chain(&self.file)
+            .try_for_each(|path| files::write(path, code))?;
+        if self.prints {
+            output::emit_code(code, None)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// An interrupted search does not replace a solution that is as small.
+    fn emit_unfinished(mut self, code: &[u8]) -> Result<()> {
+        self.generated.take_if(|path| {
+            path.metadata()
+                .is_ok_and(|old| old.len() <= code.len() as u64)
+        });
+        self.emit(code)
     }
 }
 
@@ -348,7 +335,7 @@ fn entrant(file: &SourceFile, shrinker: &Shrinker) -> Result<Entrant> {
 }
 
 fn listing(standings: &Standings) -> String {
-    let row = |(entrant, trial): &(&Entrant, crate::search::Trial)| {
+    let row = |(entrant, trial): &(&Entrant, Trial)| {
         let picks: Vec<String> = entrant
             .template
             .reached(&trial.picks)
@@ -362,7 +349,7 @@ fn listing(standings: &Standings) -> String {
         vec![
             trial.size.to_string(),
             verdict,
-            visible(crate::files::name_of(&entrant.path)),
+            visible(files::name_of(&entrant.path)),
             picks.join(" "),
         ]
     };

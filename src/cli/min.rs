@@ -197,10 +197,11 @@ fn minimise(
     };
     // Our parser lets some things through that CPython does not, so it has the last word.
     let syntax_error = |code: &[u8]| python.map_or(Ok(None), |python| python.syntax_error(code));
-    if is_verified(args) || args.search.effort > 0 {
-        if let Some(error) = syntax_error(source)? {
-            return Err(shrinker.sketch(source).err().unwrap_or(error).in_file(path));
-        }
+    // One quick pass has only its result compiled, which halves its time.
+    if (is_verified(args) || args.search.effort > 0)
+        && let Some(error) = syntax_error(source)?
+    {
+        return Err(shrinker.sketch(source).err().unwrap_or(error).in_file(path));
     }
 
     let cases = args

@@ -72,12 +72,6 @@ impl Progress {
             let _ = emit().map_err(|error| output::report_error(&error));
         })));
     }
-
-    /// Forgets the best program, which has failed a later test.
-    pub fn retract(&self) {
-        *self.best.lock().expect("no holder panics") = usize::MAX;
-        process::on_interrupt(None);
-    }
 }
 
 impl Drop for Progress {

@@ -81,12 +81,11 @@ impl Child {
             if let Some(confinement) = &confinement {
                 confinement.enter()?;
             }
-            // SAFETY: both are descriptors of this process, and nothing in it uses `CONTROL_FD` again.
-            if control
-                .as_ref()
-                .is_some_and(|fd| unsafe { libc::dup2(fd.as_raw_fd(), CONTROL_FD) } < 0)
-            {
-                return Err(io::Error::last_os_error());
+            if let Some(control) = &control {
+                // SAFETY: `control` is open, and nothing in this process uses `CONTROL_FD` again.
+                if unsafe { libc::dup2(control.as_raw_fd(), CONTROL_FD) } < 0 {
+                    return Err(io::Error::last_os_error());
+                }
             }
             Ok(())
         };

@@ -1,11 +1,13 @@
 //! Finds the smallest program that is accepted. What "accepted" means is the caller's closure.
 
 mod back_out;
+mod examiner;
 mod memo;
 mod shrinker;
 mod tournament;
 mod variants;
 
+pub use examiner::Examiner;
 pub use memo::Memo;
 pub use shrinker::{Polished, Shrinker, Target};
 pub use tournament::{Entrant, Standings, Tournament, Winner};

@@ -8,10 +8,12 @@ mod draft;
 mod format;
 mod literal;
 mod program;
+mod tailor;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
+pub use tailor::tailor;
 pub use unpack::unpack;
 
 use super::Version;

@@ -514,7 +514,8 @@ mod tests {
         block_shortens(LOOP, "for k in range(i):u()", "for _ in' '*i:u()");
         block_shortens(
             LOOP,
-            "for k in range(len(a)):j=a[k]", "for item in a:j=item",
+            "for k in range(len(a)):j=a[k]",
+            "for item in a:j=item",
         );
         block_shortens(LOOP, "for k,m in d.items():j=k", "for k in d:j=k");
         block_keeps(LOOP, "for k in range(i):u()\nu(k)");
@@ -528,7 +529,11 @@ mod tests {
             "b=[]\nfor k in u:\n if k:b.append(-k)",
             "b=[-k for k in u if k]",
         );
-        block_shortens(LOOP, "t=0\nfor k in a:\n if k>i:t+=1", "t=sum(k>i for k in a)");
+        block_shortens(
+            LOOP,
+            "t=0\nfor k in a:\n if k>i:t+=1",
+            "t=sum(k>i for k in a)",
+        );
         block_keeps(LOOP, "b=[]\nfor k in u:b.append(len(b))");
         block_keeps(LOOP, "b=[]\nfor k in u:b.append(k)\nu(k)");
         block_keeps(LOOP, "try:\n b=[]\n for k in u:b.append(k)\nexcept:u(b)");

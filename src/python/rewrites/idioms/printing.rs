@@ -334,10 +334,7 @@ mod tests {
         );
         block_shortens(PRINT, "print(' '.join(map(str,a)))", "print(*a)");
         block_shortens(PRINT, "for k in range(i):print()", "print(end='\\n'*i)");
-        block_keeps(
-            PRINT,
-            "print(f'{a} {a.pop()}');u();print(' '.join(a))",
-        );
+        block_keeps(PRINT, "print(f'{a} {a.pop()}');u();print(' '.join(a))");
     }
 
     #[test]

@@ -130,6 +130,12 @@ impl Run<'_, '_> {
         if let Some(backup) = backup
             && finish(module.clone(), cx).is_none()
         {
+            if std::env::var_os("GOLF_DEBUG").is_some() {
+                eprintln!("UNDONE {}", rewrite.name);
+                if std::env::var_os("GOLF_DEBUG").unwrap() == "2" {
+                    eprintln!("{}", print(module, cx.version, Style::default()));
+                }
+            }
             (**module, cx.ledger) = backup;
             cx.reflect(module);
             return false;

@@ -33,7 +33,7 @@ impl Effects {
         reads: true,
         ..Self::NONE
     };
-    const PURE: Self = Self {
+    pub const PURE: Self = Self {
         raises: true,
         ..Self::READS
     };
@@ -113,6 +113,22 @@ fn is_safe_arithmetic(expr: &Expr) -> bool {
     }
 }
 
+fn is_safe_real(expr: &Expr) -> bool {
+    let is_divisor = |divisor: &Expr| {
+        matches!(divisor, Expr::Float(value) if value.0 > 0.0)
+            || divisor.as_i64().is_some_and(|value| value != 0)
+    };
+    match expr {
+        Expr::Float(_) => true,
+        Expr::Unary(UnaryOp::Neg, operand) => is_safe_real(operand),
+        Expr::Binary(left, BinOp::Add | BinOp::Sub | BinOp::Mul, right) => {
+            is_safe_real(right) && is_safe_real(left)
+        }
+        Expr::Binary(left, BinOp::Div, right) => is_divisor(right) && is_safe_real(left),
+        _ => expr.as_i64().is_some(),
+    }
+}
+
 fn is_constant_text(expr: &Expr) -> bool {
     match expr {
         Expr::Str(_) => true,
@@ -129,7 +145,12 @@ impl Expr {
     pub fn is_constant(&self) -> bool {
         match self {
             Self::Tuple(items) => items.iter().all(Self::is_constant),
-            _ => self.is_literal() || is_safe_arithmetic(self) || is_constant_text(self),
+            _ => {
+                self.is_literal()
+                    || is_safe_arithmetic(self)
+                    || is_safe_real(self)
+                    || is_constant_text(self)
+            }
         }
     }
 
@@ -169,6 +190,9 @@ impl Facts {
     /// The effects of evaluating `expr` and then testing, iterating or storing to it.
     pub fn effects_as(&self, expr: &Expr, usage: Use) -> Effects {
         if expr.is_literal() {
+            return Effects::NONE;
+        }
+        if usage == Use::Value && self.is_type(expr) {
             return Effects::NONE;
         }
         let mut total = self.own_effects(expr, usage);
@@ -231,6 +255,46 @@ impl Facts {
         }
     }
 
+    /// Whether it only names a type, as `list[int] | None` does.
+    fn is_type(&self, expr: &Expr) -> bool {
+        let is_part = |part: &Expr| {
+            self.is_type(part)
+                || part.is_literal()
+                || part
+                    .as_name()
+                    .is_some_and(|name| self.var(name).is_single())
+        };
+        match expr {
+            Expr::Subscript(generic, parts) if self.is_type(generic) => match &**parts {
+                Expr::Tuple(parts) => parts.iter().all(|part| {
+                    is_part(part) || matches!(part, Expr::List(items) if items.iter().all(is_part))
+                }),
+                part => is_part(part),
+            },
+            Expr::Binary(left, BinOp::BitOr, right) => {
+                (self.is_type(right) || **right == Expr::None) && self.is_type(left)
+            }
+            _ => {
+                matches!(
+                    expr.as_builtin(),
+                    Some(
+                        "bool"
+                            | "bytes"
+                            | "complex"
+                            | "dict"
+                            | "float"
+                            | "frozenset"
+                            | "int"
+                            | "list"
+                            | "set"
+                            | "str"
+                            | "tuple"
+                    )
+                ) || matches!(self.imported(expr), Some(("typing" | "collections.abc", _)))
+            }
+        }
+    }
+
     fn operator(&self) -> Effects {
         if self.sight.quiet.operators {
             Effects::PURE
@@ -279,7 +343,7 @@ impl Facts {
             {
                 Effects {
                     binds: true,
-                    writes: !self.var(*name).is_private() && self.var(*name).writes > 1,
+                    writes: self.is_watched(*name),
                     ..Effects::NONE
                 }
             }
@@ -293,7 +357,9 @@ impl Facts {
                 let is_function = self
                     .imported(expr)
                     .is_some_and(|(module, _)| module == "math" || module == "string");
-                if is_fixed && (usage == Use::Callee || is_function) {
+                // A missing method would end the program either way.
+                let is_method = usage == Use::Callee && !self.catches;
+                if is_fixed && (is_method || is_function) {
                     Effects::NONE
                 } else if sight.quiet.attributes {
                     Effects::PURE

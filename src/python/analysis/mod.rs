@@ -29,6 +29,8 @@ pub struct Var {
     pub calls: u32,
     /// Every binding: as a parameter, by `+=` and by `del` too.
     pub writes: u32,
+    /// The uses that both read and write it.
+    pub updates: u32,
     pub is_param: bool,
     pub deleted: bool,
     /// Code that is not in sight may read or write it.
@@ -45,6 +47,8 @@ pub struct Var {
     pub volatile: bool,
     /// Its first binding runs before every use, unless a function is called too early.
     pub dominated: bool,
+    /// A loop repeats its first binding.
+    pub repeated: bool,
     /// Its first and last occurrence, and its first binding in its own frame.
     pub first: usize,
     pub last: usize,
@@ -75,6 +79,11 @@ pub struct Facts {
     exposure: Exposure,
     /// The names of the pinned variables.
     taken: FxHashSet<Ident>,
+    /// Those that several variables have.
+    shared: FxHashSet<Ident>,
+    /// The variables that `except` binds, and those that `def` and `class` bind.
+    caught: FxHashSet<VarId>,
+    definitions: FxHashSet<VarId>,
     stars: Vec<Ident>,
     /// No operator or attribute runs code of the program's own, or of an importer's.
     pub plain_objects: bool,
@@ -137,6 +146,67 @@ impl Facts {
     /// Whether a variable that keeps its name is called so.
     pub fn is_taken(&self, text: &str) -> bool {
         self.taken.contains(text)
+    }
+
+    /// Whether the name could mean another variable if it stood elsewhere.
+    pub fn is_ambiguous(&self, name: Name) -> bool {
+        !name.short
+            && if name.id == VarId::BUILTIN {
+                &self.taken
+            } else {
+                &self.shared
+            }
+            .contains(name.text)
+    }
+
+    /// Whether `except` binds it, and so unbinds it.
+    pub fn is_caught(&self, name: Name) -> bool {
+        self.caught.contains(&name.id)
+    }
+
+    /// Whether its only binding is, or was, a `def` or a `class`.
+    pub fn is_definition(&self, name: Name) -> bool {
+        self.definitions.contains(&name.id) && self.var(name).writes == 1
+    }
+
+    /// Whether a star import of a known module binds it, and nothing else does.
+    pub fn is_from_star(&self, name: Name) -> bool {
+        let exports = |star: &Ident| {
+            stdlib::module(star).is_some_and(|known| known.always.contains(name.text))
+        };
+        self.var(name).writes == 0
+            && self.stars.iter().any(exports)
+            && !self.exposure.mark(name.id).rebound
+    }
+
+    /// Whether `class.member` is a member of an enum, which never changes.
+    pub fn is_enum_member(&self, class: Name, member: Ident) -> bool {
+        let var = self.var(class);
+        self.sight.enum_members.contains(&(class.id, member))
+            && var.is_single()
+            && var.scope == MODULE
+            && !var.repeated
+    }
+
+    /// Whether a call could tell when it is bound.
+    pub fn is_watched(&self, name: Name) -> bool {
+        !self.var(name).is_private()
+    }
+
+    /// Whether it may matter for how long a variable keeps this value.
+    pub fn may_hold_resource(&self, value: &Expr) -> bool {
+        let is_inert = |callee: &Expr| match callee.as_builtin() {
+            Some(builtin) => builtin != "open",
+            None => self.imported(callee).is_some_and(|(module, _)| {
+                stdlib::module(module).is_some() && !matches!(module, "io" | "os")
+            }),
+        };
+        let opens = |callee: &Expr| {
+            matches!(callee, Expr::Attribute(_, "open"))
+                || matches!(callee, Expr::Name(name) if name.text == "open" || self.is_definition(*name))
+        };
+        (self.sight.lifetimes || self.sight.files)
+            && value.any(&mut |part| matches!(part, Expr::Call(callee, ..) if !is_inert(callee) && (self.sight.lifetimes || opens(callee))))
     }
 
     /// Whether the name means something to code out of sight, so that no variable may be given it.
@@ -210,6 +280,7 @@ impl Facts {
             var.reads += u32::from(found.access.reads());
             var.calls += u32::from(found.access == Access::Call);
             var.writes += u32::from(found.access.writes());
+            var.updates += u32::from(found.access.reads() && found.access.writes());
             var.is_param |= found.access == Access::Param;
             var.deleted |= found.access == Access::Delete;
             let binder = trace.binder(found);
@@ -227,6 +298,11 @@ impl Facts {
             if !remote && var.binding.is_none() {
                 var.binding = Some(index);
                 var.dominated = !found.access.reads();
+                let own = trace.scopes[var.scope].region;
+                let mut around = std::iter::successors(Some(found.region), |&region| {
+                    (region > own).then(|| trace.regions[region].parent)
+                });
+                var.repeated = around.any(|region| trace.regions[region].repeats);
             }
         }
         for var in &mut vars {
@@ -240,6 +316,10 @@ impl Facts {
         }
         walk_stmts(module, &mut |stmt| {
             let (source, aliases) = match &stmt.kind {
+                StmtKind::Try(_) => return stmt.binds(&mut |name| _ = self.caught.insert(name.id)),
+                StmtKind::Def(_) | StmtKind::Class(_) => {
+                    return stmt.binds(&mut |name| _ = self.definitions.insert(name.id));
+                }
                 StmtKind::Import(aliases) => (None, aliases),
                 StmtKind::ImportFrom(source, aliases) => (Some(*source), aliases),
                 _ => return,
@@ -268,7 +348,10 @@ impl Facts {
             let mark = self.exposure.mark(id);
             let is_member = self.trace.scopes[var.scope].kind == ScopeKind::Class;
             let unbound = var.writes == 0;
-            var.volatile = var.written_remotely || mark.rebound;
+            let changes = var.writes > 1 || var.repeated;
+            var.volatile = var.written_remotely
+                || mark.rebound
+                || self.sight.suspends && var.captured && changes;
             var.exposed |= mark.exposed || is_member || unbound;
             var.named = mark.named;
             var.pinned = mark.pinned || mark.exposed || mark.named || is_member || unbound;
@@ -285,11 +368,13 @@ impl Facts {
                 }
             }
         });
-        self.taken = self
-            .vars()
-            .filter(|(_, var)| var.pinned)
-            .map(|(_, var)| var.text)
-            .collect();
+        let (mut taken, mut shared) = (FxHashSet::default(), FxHashSet::default());
+        for (_, var) in self.vars().filter(|(_, var)| var.pinned) {
+            if !taken.insert(var.text) {
+                shared.insert(var.text);
+            }
+        }
+        (self.taken, self.shared) = (taken, shared);
         walk_names_mut(module, &mut |name| name.short = !self.var(*name).pinned);
     }
 }

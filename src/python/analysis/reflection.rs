@@ -39,6 +39,15 @@ pub struct Sight {
     pub lifetimes: bool,
     /// A module that is not in the table is imported, which may do anything with what it is given.
     pub foreign: bool,
+    /// A file is opened and left for its last reference to close.
+    pub files: bool,
+    /// Whether two equal values are the same object.
+    pub identities: bool,
+    /// `eval` or `exec` runs text that is not in sight.
+    pub unknown_code: bool,
+    pub metaclasses: bool,
+    /// Other code may run in the middle of a function, at `yield`, at `await` or in a thread.
+    pub suspends: bool,
     pub patches_builtins: bool,
     /// The module is run again under another name, so its main guard matters.
     pub reimported: bool,
@@ -58,6 +67,7 @@ pub struct Sight {
     pub member_words: FxHashSet<Ident>,
     /// The attributes that are assigned or deleted anywhere, or that a property computes.
     pub changing_members: FxHashSet<Ident>,
+    pub enum_members: FxHashSet<(VarId, Ident)>,
     /// The names that class bodies bind.
     pub class_members: FxHashSet<Ident>,
     /// Functions and classes whose own name or docstring is read.
@@ -106,6 +116,7 @@ impl Sight {
             .class_receivers
             .iter()
             .any(|id| sight.escaping.contains(id));
+        sight.catches |= options.library;
         sight.hooks |= options.library;
         sight.lifetimes |= sight.foreign;
         let is_eager = |module: &Ident| {
@@ -132,6 +143,10 @@ impl Sight {
                 .iter()
                 .any(|(_, call)| exposure::runs_unknown_code(call))
         {
+            sight.unknown_code =
+                facts.trace.probes.iter().any(|(_, call)| {
+                    exposure::runs_unknown_code(call) && exposure::sees_names(call)
+                });
             sight.members = true;
             sight.signatures = true;
             sight.function_names = true;
@@ -179,6 +194,7 @@ impl Finder<'_> {
                 (sight.variables, sight.frames, sight.annotations) = (!self.library, true, true);
             }
             "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
+            "threading" | "signal" | "asyncio" | "_thread" => sight.suspends = true,
             "builtins" => sight.patches_builtins |= !self.library,
             _ => {}
         }
@@ -310,7 +326,32 @@ impl Finder<'_> {
                     .iter()
                     .for_each(|handler| self.handler(handler, &attempt.body));
             }
+            StmtKind::Class(class) => {
+                self.sight.metaclasses |= class
+                    .keywords
+                    .iter()
+                    .any(|keyword| self.facts.imported(&keyword.value) != Some(("abc", "ABCMeta")));
+                if class
+                    .bases
+                    .iter()
+                    .any(|base| matches!(self.facts.imported(base), Some(("enum", _))))
+                {
+                    let members = class
+                        .body
+                        .iter()
+                        .filter_map(Stmt::as_definition)
+                        .filter(|(name, _)| !name.text.starts_with('_'));
+                    self.sight
+                        .enum_members
+                        .extend(members.map(|(name, _)| (class.name.id, name.text)));
+                }
+            }
             StmtKind::With(with) => {
+                self.consumed.extend(
+                    with.items
+                        .iter()
+                        .map(|(manager, _)| std::ptr::from_ref(manager)),
+                );
                 let is_file = |manager: &Expr| {
                     manager
                         .as_call()
@@ -461,7 +502,9 @@ impl Finder<'_> {
                 }
                 return expr.children(Slot::VALUE, &mut |child, _| self.shown(child));
             }
-            Expr::Yield(_) | Expr::YieldFrom(_) => self.sight.iterators = true,
+            Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_) => {
+                (self.sight.iterators, self.sight.suspends) = (true, true)
+            }
             Expr::Comp(comp) if comp.kind == CompKind::Generator => {
                 self.sight.iterators |= !self.consumed.contains(&std::ptr::from_ref(expr))
             }
@@ -473,6 +516,12 @@ impl Finder<'_> {
             }
             Expr::Call(callee, args, keywords) => {
                 self.call(callee, args, discreet);
+                let opens = matches!(**callee, Expr::Attribute(_, "open"))
+                    || callee.as_builtin() == Some("open");
+                self.sight.iterators |= opens;
+                self.sight.files |= opens
+                    && args.first().and_then(Expr::as_i64) != Some(0)
+                    && !self.consumed.contains(&std::ptr::from_ref(expr));
                 let consumes = matches!(**callee, Expr::Attribute(_, "join"))
                     || matches!(
                         callee.as_builtin(),
@@ -536,7 +585,7 @@ impl Finder<'_> {
                 (sight.docstrings, sight.annotations, sight.variables) = (true, true, true);
             }
             "repr" | "ascii" => sight.exception_names = true,
-            "id" => sight.lifetimes = true,
+            "id" if usage != Use::Fixed => (sight.lifetimes, sight.identities) = (true, true),
             "type" => sight.class_names |= !discreet,
             "getattr" | "setattr" | "hasattr" | "delattr" => sight.members |= aliased,
             _ => sight.variables |= aliased && looks_at_scope(name),

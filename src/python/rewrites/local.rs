@@ -56,6 +56,21 @@ impl Spot<'static> {
         is_else: false,
     };
 
+    /// Calls `visit` with each block of `stmt` and its spot.
+    pub fn visit_blocks(
+        self,
+        stmt: &mut Stmt,
+        is_last: bool,
+        visit: &mut dyn FnMut(&mut Block, Self),
+    ) {
+        let inside = self.inside(stmt, is_last);
+        let mut nth = 0;
+        stmt.blocks_mut(&mut |inner| {
+            visit(inner, inside(nth));
+            nth += 1;
+        });
+    }
+
     /// The spot of each block of `stmt`, by its place in the order of [`Stmt::blocks`].
     pub fn inside(self, stmt: &Stmt, is_last: bool) -> impl Fn(usize) -> Self + use<> {
         let tail = if is_last { self.tail } else { Tail::Other };
@@ -141,6 +156,28 @@ pub fn run(module: &mut Block, cx: &mut Cx) {
     block(module, Spot::MODULE, cx);
 }
 
+/// Calls `visit` with every block, each after those inside it.
+pub fn each_block(module: &mut Block, visit: &mut dyn FnMut(&mut Block, Spot<'static>)) {
+    fn descend(
+        stmts: &mut Block,
+        spot: Spot<'static>,
+        visit: &mut dyn FnMut(&mut Block, Spot<'static>),
+    ) {
+        let (depth, count) = (spot.depth - usize::from(is_elif(stmts, spot)), stmts.len());
+        for (index, stmt) in stmts
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, stmt)| stmt.is_compound())
+        {
+            Spot { depth, ..spot }.visit_blocks(stmt, index + 1 == count, &mut |inner, spot| {
+                descend(inner, spot, visit)
+            });
+        }
+        visit(stmts, spot);
+    }
+    descend(module, Spot::MODULE, visit);
+}
+
 fn is_elif(block: &[Stmt], spot: Spot) -> bool {
     spot.is_else
         && matches!(
@@ -155,14 +192,13 @@ fn is_elif(block: &[Stmt], spot: Spot) -> bool {
 fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
     let depth = spot.depth - usize::from(is_elif(stmts, spot));
     let count = stmts.len();
+    let mut tall = Vec::new();
     for (index, stmt) in stmts.iter_mut().enumerate() {
-        let at = stmt.at;
-        stmt.exprs_mut(&mut |expr, slot| expression(expr, slot, at, cx));
-        let inside = Spot { depth, ..spot }.inside(stmt, index + 1 == count);
-        let mut nth = 0;
-        stmt.blocks_mut(&mut |inner| {
-            block(inner, inside(nth), cx);
-            nth += 1;
+        let (at, mut is_tall) = (stmt.at, false);
+        stmt.exprs_mut(&mut |expr, slot| is_tall |= expression(expr, slot, at, cx) > TALLEST);
+        tall.extend(is_tall.then_some(at));
+        Spot { depth, ..spot }.visit_blocks(stmt, index + 1 == count, &mut |inner, spot| {
+            block(inner, spot, cx)
         });
     }
     let mut rest = VecDeque::from(std::mem::take(stmts));
@@ -171,7 +207,11 @@ fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
             before: stmts,
             ..spot
         };
-        match best_edit(rest.make_contiguous(), &here, cx) {
+        let is_near_tall = rest.iter().take(2).any(|stmt| tall.contains(&stmt.at));
+        match (!is_near_tall)
+            .then(|| best_edit(rest.make_contiguous(), &here, cx))
+            .flatten()
+        {
             Some(edit) => {
                 rest.drain(..edit.replaces);
                 edit.with
@@ -264,18 +304,28 @@ impl Spot<'_> {
     }
 }
 
-fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
+/// Rules look at all that is under a node, so they would take too long on a taller one.
+const TALLEST: usize = 40;
+
+/// Returns the height of the expression.
+fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) -> usize {
     if slot.usage == Use::Fixed {
-        return;
+        return 0;
     }
     // What a field can hold depends on the quotes around it, so an f-string is priced whole.
     let original = matches!(expr, Expr::FString(_)).then(|| (expr.clone(), cx.fired));
-    expr.children_mut(slot, &mut |child, slot| expression(child, slot, at, cx));
+    let mut height = 0;
+    expr.children_mut(slot, &mut |child, slot| {
+        height = height.max(1 + expression(child, slot, at, cx))
+    });
     if let Some((original, fired)) = original
         && cx.fired > fired
         && cx.size.expr(expr, slot) > cx.size.expr(&original, slot)
     {
         *expr = original;
+    }
+    if height > TALLEST {
+        return height;
     }
     loop {
         let mut offers = Vec::new();
@@ -293,7 +343,7 @@ fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
         let place = || u64::from(at) << 32 | FxBuildHasher.hash_one(&*expr) >> 32;
         match choose(offers, place, cx) {
             Some(shorter) => *expr = shorter,
-            None => return,
+            None => return height,
         }
     }
 }

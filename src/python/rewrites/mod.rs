@@ -1,10 +1,27 @@
 //! Every rewrite, in the order of a round.
 
+mod aliases;
+mod calls;
+mod classes;
+mod constants;
 pub(super) mod context;
+mod dead_code;
+mod declarations;
+mod entry;
+mod functions;
 mod idioms;
+mod imports;
+mod keywords;
+mod lambdas;
 pub(super) mod local;
+mod members;
+mod metadata;
+mod order;
+mod returns;
 #[cfg(test)]
 pub(super) mod testing;
+mod unused;
+mod variables;
 
 use super::ast::{Block, Expr, Slot, Stmt};
 use crate::shrink::Rewrite;
@@ -23,16 +40,47 @@ pub type Pass = fn(&mut Block, &mut Cx);
 
 pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[];
 
-pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[];
+pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
+    (lambdas::LAMBDA, lambdas::from_def),
+    (imports::IMPORTS, imports::merge),
+    (members::CLASS_SYNTAX, members::class_syntax),
+];
 
 /// Run once, before the rounds.
-pub const CLEANING: &[(Rewrite, Pass)] = &[];
+pub const CLEANING: &[(Rewrite, Pass)] = &[
+    (entry::DOCTESTS, entry::doctests),
+    (entry::MAIN_GUARD, entry::main_guard),
+    (metadata::DOCSTRINGS, metadata::docstrings),
+    (metadata::ANNOTATIONS, metadata::annotations),
+    (declarations::DECLARATIONS, declarations::shorten),
+    (imports::IMPORTS, imports::expand_stars),
+    (dead_code::DEAD_CODE, dead_code::statements),
+    (unused::UNUSED, unused::remove_and_look_again),
+    (imports::IMPORTS, imports::hoist),
+    (members::UNUSED_MEMBER, members::remove_unused),
+    (keywords::POSITIONAL, keywords::positional),
+    (members::RENAME_MEMBER, members::rename),
+];
 
 /// Run once, before the last rounds of the rules, in which [`Cx::finishing`] is set.
 pub const LATE: &[(Rewrite, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 
 /// Run once, after the rounds. They hide from other rewrites what they touch.
-pub const FINISHING: &[(Rewrite, Pass)] = &[];
+pub const FINISHING: &[(Rewrite, Pass)] = &[
+    (imports::IMPORTS, imports::choose_forms),
+    (aliases::ALIAS, aliases::introduce),
+    (variables::WALRUS, variables::walrus),
+];
 
 /// Run in each round, before the rules.
-pub const PASSES: &[(Rewrite, Pass)] = &[];
+pub const PASSES: &[(Rewrite, Pass)] = &[
+    (constants::INLINE_CONSTANT, constants::inline),
+    (calls::INLINE_CALL, calls::inline),
+    (functions::INLINE_FUNCTION, functions::inline),
+    (dead_code::DEAD_STORE, dead_code::stores),
+    (dead_code::DEAD_CODE, dead_code::statements),
+    (unused::UNUSED, unused::remove),
+    (declarations::DECLARATIONS, declarations::shorten),
+    (variables::MERGE_COPY, variables::merge_copies),
+    (variables::INLINE_VARIABLE, variables::inline),
+];

@@ -61,17 +61,21 @@ pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) 
             .any(|step| step.retypes.iter().any(|it| it == name))
     };
     let is_changed = |name: &str| {
-        before
-            .bindings
-            .get(name)
-            .zip(after.bindings.get(name))
-            .is_some_and(|(old, new)| {
-                // A function that has become a closure is a new type, but not one that can be told.
-                let is_callable = |ty: &str| ty.contains("{closure") || ty.contains("fn(");
+        let (Some(old), Some(new)) = (before.bindings.get(name), after.bindings.get(name)) else {
+            return false;
+        };
+        // A function that has become a closure is a new type, but not one that can be told.
+        let is_callable = |ty: &str| ty.contains("{closure") || ty.contains("fn(");
+        let loses_number = || {
+            words(old).any(|word| literal::is_number_type(word) && !words(new).any(|it| it == word))
+        };
+        match is_meant(name) {
+            true => loses_number(),
+            false => {
                 without_marks(old) != without_marks(new)
                     && !(is_callable(old) && is_callable(new) && !old.starts_with("fn("))
-            })
-            && !is_meant(name)
+            }
+        }
     };
     let changed: Vec<Node> = tree
         .all(IDENT_PAT)

@@ -88,20 +88,7 @@ impl Draft {
                 .iter()
                 .filter(|(_, edit)| self.edited([edit]).is_none());
             let broken: Vec<Site> = broken.map(|(step, _)| step.site).collect();
-            debug_assert!(
-                false,
-                "edits broke the syntax: {broken:?}\n{}",
-                super::syntax::print::print(
-                    &apply(
-                        &self.tree.tokens,
-                        edits
-                            .iter()
-                            .flat_map(|(_, edit)| edit.changes.clone())
-                            .collect()
-                    ),
-                    self.tree.edition
-                )
-            );
+            debug_assert!(false, "edits broke the syntax: {broken:?}");
             refused.extend(if broken.is_empty() {
                 vec![edits[0].0.site]
             } else {
@@ -120,22 +107,12 @@ impl Draft {
             0 => claim.start * 2..claim.start * 2 + 1,
             _ => claim.start * 2 + 1..claim.end * 2,
         };
-        let mut by_kind: Vec<Vec<Node>> = Vec::new();
-        for node in tree.root().descendants() {
-            by_kind.resize_with(by_kind.len().max(node.kind() as usize + 1), Vec::new);
-            by_kind[node.kind() as usize].push(node);
-        }
         let mut edits = Vec::new();
         for (rule, is_doubtful) in rules
             .iter()
             .flat_map(|(rules, doubt)| rules.iter().map(|rule| (rule, *doubt)))
         {
-            for &node in rule
-                .kinds
-                .iter()
-                .filter_map(|&kind| by_kind.get(kind as usize))
-                .flatten()
-            {
+            for node in rule.kinds.iter().flat_map(|&kind| tree.all(kind)) {
                 let Some(edit) = (rule.propose)(&context, node) else {
                     continue;
                 };

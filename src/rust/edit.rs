@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::analysis::Program;
 use super::analysis::effects::Summaries;
+use super::analysis::survey::Survey;
 use super::analysis::types::Bindings;
 use super::names::Names;
 use super::syntax::precedence::{self, Precedence};
@@ -46,6 +47,7 @@ pub struct Context<'t> {
     /// The compiler has seen this very tree, so no edit has yet loosened what infers its types.
     pub is_screened: bool,
     pub summaries: Summaries,
+    pub survey: Survey,
     names: OnceCell<Names>,
 }
 
@@ -62,6 +64,7 @@ impl<'t> Context<'t> {
             bindings,
             is_screened,
             summaries: Summaries::default(),
+            survey: Survey::default(),
             names: OnceCell::new(),
         }
     }

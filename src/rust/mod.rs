@@ -9,6 +9,7 @@ mod edition;
 mod imports;
 mod mir;
 mod names;
+mod positions;
 mod pretty;
 mod rewrites;
 mod shrinker;
@@ -30,7 +31,7 @@ pub fn shrink(
     gate: &Gate,
     compiler: Option<&dyn Compiler>,
 ) -> Result<Shrunk, SourceError> {
-    let tree = parse(source, edition)?;
+    let tree = positions::settle(parse(source, edition)?, &decode_text(source)?);
     let shrunk = shrinker::shrink(tree, options.score.of(source), options, gate, compiler);
     let is_shorter = |shrunk: &Shrunk| options.score.of(&shrunk.code) < options.score.of(source);
     Ok(shrunk
@@ -63,3 +64,6 @@ fn parse(source: &[u8], edition: Edition) -> Result<Tree, SourceError> {
         SourceError::at(text.as_bytes(), offset, syntax::explain(&message))
     })
 }
+
+#[cfg(test)]
+mod tests;

@@ -110,6 +110,10 @@ impl Shrinker<'_> {
         if self.mark_names() {
             self.apply(&[rewrites::TIDY]);
         }
+        // The compiler vouches for nothing in code that its configuration leaves out.
+        let is_configured = self.program.mentions("debug_assertions")
+            || self.program.is_library && self.program.mentions("cfg cfg_attr");
+        self.compiler = self.compiler.filter(|_| !is_configured);
         self.mir = self.screen(&self.draft.tree.clone()).ok();
         if let (None, Some(untidy)) = (&self.mir, untidy) {
             // Analysis was wrong somewhere, so the compiler must vouch for everything.

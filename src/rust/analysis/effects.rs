@@ -5,14 +5,14 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::types::{dereferenced, is_float_type};
 use crate::rust::edit::Context;
 use crate::rust::names::Role;
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::precedence::Precedence;
-use crate::rust::syntax::token::{listed, words};
+use crate::rust::syntax::token::listed;
 use crate::rust::syntax::{Node, NodeId, literal};
 
 /// Standard methods that leave their receiver as it is.
@@ -76,7 +76,7 @@ impl Effects {
     }
 }
 
-/// What has been worked out about one tree.
+/// What has been worked out about the functions of one tree.
 #[derive(Default)]
 pub struct Summaries {
     /// Whether each function talks, and whether it can fail.
@@ -85,120 +85,9 @@ pub struct Summaries {
     implicit_calls_fail: Cell<Option<bool>>,
     values_talk: Cell<Option<bool>>,
     is_quiet: OnceCell<bool>,
-    methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
-    counts: OnceCell<FxHashMap<String, usize>>,
-    foreign_impls: OnceCell<Vec<NodeId>>,
-    unmarked_bindings: OnceCell<FxHashSet<String>>,
-    plain_structs: OnceCell<FxHashSet<String>>,
 }
 
 impl<'t> Context<'t> {
-    /// The functions of that name in our `impl`s and traits.
-    pub fn methods_named(&self, name: &str) -> Vec<Node<'t>> {
-        let methods = self.summaries.methods.get_or_init(|| {
-            let mut methods: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
-            for method in self
-                .tree
-                .all(FN)
-                .filter(|it| it.parent().kind() == ASSOC_ITEM_LIST)
-            {
-                methods
-                    .entry(method.name().map_or("", Node::word).to_owned())
-                    .or_default()
-                    .push(method.id);
-            }
-            methods
-        });
-        methods
-            .get(name)
-            .into_iter()
-            .flatten()
-            .map(|&id| self.tree.node(id))
-            .collect()
-    }
-
-    /// How often a word is in the program, strings that could capture it included.
-    pub fn count(&self, word: &str) -> usize {
-        let counts = self.summaries.counts.get_or_init(|| {
-            let mut counts: FxHashMap<String, usize> = FxHashMap::default();
-            for token in &self.tree.tokens {
-                if matches!(token.kind, IDENT | COMMENT)
-                    || token.kind == STRING && token.text.contains('{')
-                {
-                    words(token.name())
-                        .for_each(|word| *counts.entry(word.to_owned()).or_default() += 1);
-                }
-            }
-            counts
-        });
-        counts.get(word).copied().unwrap_or(0)
-    }
-
-    /// Our `impl`s of traits from elsewhere, which operators and `std` call without naming them.
-    pub fn foreign_impls(&self) -> impl Iterator<Item = Node<'t>> {
-        let impls = self.summaries.foreign_impls.get_or_init(|| {
-            let is_foreign = |path: Node| {
-                self.names()
-                    .definition(path)
-                    .is_none_or(|it| it.kind() != TRAIT)
-            };
-            let all = self
-                .tree
-                .all(IMPL)
-                .filter(|it| it.implemented_trait().is_some_and(is_foreign));
-            all.map(|it| it.id).collect()
-        });
-        impls.iter().map(|&id| self.tree.node(id))
-    }
-
-    /// Whether a binding that we may not rename has this name, and so could capture it.
-    pub fn is_unmarked_binding(&self, name: &str) -> bool {
-        let all = self.summaries.unmarked_bindings.get_or_init(|| {
-            let bindings = self
-                .names()
-                .symbols
-                .iter()
-                .filter(|it| it.role == Role::Local && !self.names().is_plain(it, self.tree));
-            bindings.map(|it| it.name.to_string()).collect()
-        });
-        all.contains(name)
-    }
-
-    /// An `impl` may be hidden in a macro.
-    pub fn has_hidden_impls(&self) -> bool {
-        self.tree
-            .all(IMPL_KW)
-            .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
-    }
-
-    pub(super) fn is_plain_struct(&self, name: &str) -> bool {
-        let plain = self.summaries.plain_structs.get_or_init(|| {
-            let types = || {
-                self.tree
-                    .root()
-                    .descendants()
-                    .filter(|it| matches!(it.kind(), STRUCT | ENUM | TYPE_ALIAS))
-            };
-            let holds_more = |item: Node| {
-                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM])
-                    || item.tokens().iter().any(|it| {
-                        ["Std", "Mut", "Buf", "Lines", "Drain"]
-                            .iter()
-                            .any(|part| it.text.contains(part))
-                    })
-            };
-            let names = types()
-                .filter_map(Node::name)
-                .map(|name| name.word().to_owned());
-            if types().any(holds_more) {
-                FxHashSet::default()
-            } else {
-                names.collect()
-            }
-        });
-        plain.contains(name)
-    }
-
     /// Effects can be trusted: no drop can be seen, and no operator or iterator of ours talks.
     pub fn is_quiet(&self) -> bool {
         *self.summaries.is_quiet.get_or_init(|| {
@@ -368,7 +257,8 @@ impl<'t> Context<'t> {
             operand.operator() == FLOAT_NUMBER
                 || self.type_is(operand, |ty| is_float_type(dereferenced(ty)))
         };
-        let divides_safely = matches!(operation.operator(), SLASH | PERCENT | SHR)
+        let divides_safely = !self.program.silences_checks
+            && matches!(operation.operator(), SLASH | PERCENT | SHR)
             && operation
                 .exprs()
                 .last()

@@ -1,7 +1,9 @@
 //! What rewrites need to know beyond syntax and names.
 
 pub mod effects;
+pub mod inference;
 mod program;
+pub mod survey;
 pub mod types;
 
 pub use program::{Program, other_code};

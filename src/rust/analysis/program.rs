@@ -37,6 +37,10 @@ pub struct Program {
     pub may_lock_twice: bool,
     /// An operator may call code of ours or of another crate's.
     pub overloads_operators: bool,
+    /// It turns off the lints that refuse an overflow among constants.
+    pub silences_checks: bool,
+    /// It can tell one place in memory from another.
+    pub sees_addresses: bool,
     words: FxHashSet<String>,
 }
 
@@ -81,18 +85,21 @@ impl Program {
             || program.mentions("Location") && program.mentions("caller")
             || program.mentions("set_hook");
         program.prints_debug = program.reads_panics || prints_debug(tree);
-        let prints_addresses = tree
-            .tokens
-            .iter()
-            .any(|token| token.kind == STRING && token.text.contains("p}"));
+        program.sees_addresses = program.mentions("unsafe ptr")
+            || tree
+                .tokens
+                .iter()
+                .any(|token| token.kind == STRING && token.text.contains("p}"));
         let is_unique_access = program.mentions("Rc Arc") && program.mentions("get_mut");
         program.is_quiet = !(program.mentions(UNQUIET)
             || program.uses_other_code
             || program.names_types
             || options.library
             || is_unique_access
-            || prints_addresses
+            || program.sees_addresses
             || program.is_library);
+        program.silences_checks =
+            program.mentions("arithmetic_overflow overflowing_literals unconditional_panic");
         program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
         let implements_comparison = tree.tokens.windows(2).any(|pair| {
             listed("PartialEq PartialOrd", &pair[0].text)

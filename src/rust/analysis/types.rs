@@ -247,6 +247,7 @@ impl<'t> Context<'t> {
     pub fn is_constant(&self, expr: Node) -> bool {
         match expr.kind() {
             LITERAL => literal::number(expr).is_some(),
+            _ if self.program.silences_checks => false,
             PAREN_EXPR | PREFIX_EXPR | BIN_EXPR => {
                 expr.exprs().all(|inner| self.is_constant(inner))
             }
@@ -291,99 +292,6 @@ impl<'t> Context<'t> {
         range
             .and_then(Node::expr)
             .is_some_and(|start| literal::integer(start).is_some())
-    }
-
-    /// Whether a literal in it takes its type from where it stands.
-    pub fn is_adrift(&self, expr: Node<'t>) -> bool {
-        let adrift = |inner: Node<'t>| self.is_adrift(inner);
-        if self.type_of(expr).is_some() {
-            return false;
-        }
-        match expr.kind() {
-            LITERAL => literal::number(expr).is_some(),
-            BIN_EXPR if Precedence::of(expr) == Precedence::Shift => {
-                expr.expr().is_some_and(adrift)
-            }
-            BIN_EXPR | RANGE_EXPR => expr.exprs().all(adrift),
-            ARRAY_EXPR | INDEX_EXPR | FIELD_EXPR => expr.expr().is_some_and(adrift),
-            MACRO_EXPR => {
-                expr.std_macro().is_none() || expr.arguments().into_iter().take(1).any(adrift)
-            }
-            METHOD_CALL_EXPR
-                if listed(
-                    "get nth take skip step_by repeat chunks windows filter",
-                    expr.name().map_or("", Node::word),
-                ) =>
-            {
-                expr.expr().is_some_and(adrift)
-            }
-            CALL_EXPR | METHOD_CALL_EXPR => expr.exprs().chain(expr.arguments()).any(adrift),
-            IF_EXPR => expr.exprs().skip(1).all(adrift),
-            BLOCK_EXPR => expr
-                .plain_block()
-                .is_none_or(|list| list.expr().is_some_and(adrift)),
-            PAREN_EXPR | PREFIX_EXPR | REF_EXPR | TUPLE_EXPR | TRY_EXPR => expr.exprs().any(adrift),
-            RECORD_EXPR => self
-                .names()
-                .definition(expr)
-                .and_then(|it| it.of(STRUCT))
-                .is_none_or(|it| it.has(GENERIC_PARAM_LIST)),
-            _ => expr.find(LITERAL).any(adrift),
-        }
-    }
-
-    /// Whether its surroundings fix the type of what stands in `slot`, or pass it to a binding,
-    /// whose type the compiler reports.
-    pub fn is_moored(&self, slot: Node<'t>) -> bool {
-        let parent = slot.parent();
-        let other_is_fixed = || {
-            parent.exprs().any(|other| {
-                other != slot
-                    && !self.is_adrift(other)
-                    && self.type_is(other, |ty| is_primitive(dereferenced(ty)))
-            })
-        };
-        let is_first = parent.expr() == Some(slot);
-        match parent.kind() {
-            CONST_ARG | CONST | STATIC | VARIANT => true,
-            LET_STMT => {
-                parent.ty().is_some_and(|ty| self.declared(ty).is_some())
-                    || parent.pattern().is_some_and(|it| it.kind() == IDENT_PAT)
-            }
-            FOR_EXPR => is_first && parent.pattern().is_some_and(|it| it.kind() == IDENT_PAT),
-            INDEX_EXPR => {
-                !is_first
-                    && parent
-                        .expr()
-                        .is_some_and(|base| self.type_is(base, |ty| element(ty).is_some()))
-            }
-            ARRAY_EXPR | ARG_LIST if slot.is_after(&[SEMICOLON]) => true,
-            PAREN_EXPR | PREFIX_EXPR | ARRAY_EXPR => self.is_moored(parent),
-            RANGE_EXPR => other_is_fixed() || self.is_moored(parent),
-            BIN_EXPR if self.program.overloads_operators => false,
-            BIN_EXPR => match (parent.operator(), Precedence::of(parent)) {
-                (SHL | SHR, _) => is_first && self.is_moored(parent),
-                (SHLEQ | SHREQ, _) => false,
-                (_, Precedence::Assign | Precedence::Compare) => other_is_fixed(),
-                _ => other_is_fixed() || self.is_moored(parent),
-            },
-            ARG_LIST => {
-                let call = parent.parent();
-                let position = parent.exprs().position(|argument| argument == slot);
-                let parameter = self
-                    .callee(call)
-                    .zip(position)
-                    .and_then(|(callee, at)| callee.parameters().get(at)?.ty());
-                let name = call.name().map_or("", Node::word);
-                parameter.is_some_and(|ty| self.declared(ty).is_some())
-                    || listed(
-                        "take skip nth step_by repeat chunks windows pow powi truncate",
-                        name,
-                    ) && self.methods_named(name).is_empty()
-            }
-            RECORD_EXPR_FIELD => !self.is_adrift(parent.parent().parent()),
-            _ => false,
-        }
     }
 
     /// Whether an expression is sure to be `()`, or never to give a value.

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FIELDS, MEMBERS, Names, Role, TYPES, VALUES};
+use crate::rust::Edition;
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::token::{VERBATIM, listed, words};
 use crate::rust::syntax::{Kind, Node, Token, Tree};
@@ -12,7 +13,7 @@ use crate::rust::syntax::{Kind, Node, Token, Tree};
 const LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
 const LATER_LETTERS: &str = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 /// Short names that `std` gives to methods, constants, types and crates.
-const TAKEN: &str = "eq ne lt le gt ge ln or id ok ip to Ok Eq Fn PI V4 V6 u8 i8 br cr";
+const TAKEN: &str = "eq ne lt le gt ge ln or id ok ip to Ok Eq Fn PI V4 V6 u8 i8 br cr Err any all abs add sub mul div rem neg not map max min len get pop sum zip rev nth cmp fmt new pow exp log sin cos tan and xor shl shr std str f32 f64 i16 i32 i64 u16 u32 u64 Vec Box Ord MAX MIN NAN";
 
 /// All that is spelled with one marked name.
 #[derive(Default)]
@@ -47,6 +48,14 @@ fn nth_name(mut number: usize) -> String {
         number /= LATER_LETTERS.len();
     }
     name
+}
+
+/// Every name that can be given out, the shortest first.
+pub fn short_names() -> impl Iterator<Item = String> {
+    let is_keyword = |name: &str| Kind::from_keyword(name, Edition::E2024.into()).is_some();
+    (0..)
+        .map(nth_name)
+        .filter(move |name| !listed(TAKEN, name) && !is_keyword(name))
 }
 
 /// The names that stay, among fields and among all else.
@@ -164,6 +173,7 @@ fn assign(groups: &mut [Group], index: &FxHashMap<&str, usize>, tree: &Tree, nam
         )
     });
     let mut holders: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    let (mut supply, mut pool) = (short_names(), Vec::new());
     for id in order {
         let group = &groups[id];
         let hidden: FxHashSet<&str> = group
@@ -177,12 +187,6 @@ fn assign(groups: &mut [Group], index: &FxHashMap<&str, usize>, tree: &Tree, nam
                 || group.namespaces & FIELDS != 0 && fixed_fields.contains(&**name);
             !(is_fixed
                 || hidden.contains(&**name)
-                || listed(TAKEN, name.trim_start_matches('\''))
-                || Kind::from_keyword(
-                    name.trim_start_matches('\''),
-                    ra_ap_parser::Edition::Edition2024,
-                )
-                .is_some()
                 || holders
                     .get(name)
                     .is_some_and(|all| all.iter().any(|&other| group.excludes(&groups[other]))))
@@ -205,9 +209,15 @@ fn assign(groups: &mut [Group], index: &FxHashMap<&str, usize>, tree: &Tree, nam
         });
         let prefix = if group.is_lifetime { "'" } else { "" };
         let name = beside.max().map(|(_, name)| name).or_else(|| {
-            (0..)
-                .map(|number| format!("{prefix}{}", nth_name(number)))
-                .find(is_free)
+            let mut at = 0;
+            loop {
+                pool.extend(supply.by_ref().take(usize::from(at == pool.len())));
+                let name = [prefix, &pool[at]].concat();
+                if is_free(&name) {
+                    break Some(name);
+                }
+                at += 1;
+            }
         });
         if let Some(name) = name.clone().filter(|_| !group.is_metavariable) {
             holders.entry(name).or_default().push(id);

@@ -142,7 +142,7 @@ pub fn members(tree: &Tree, program: &Program) -> Vec<Vec<usize>> {
     for member in declared().filter(|&member| program.is_seen_outside(member)) {
         groups.remove(member.name().map_or("", Node::word));
     }
-    groups.retain(|name, _| !kept.contains(name));
+    groups.retain(|name, _| !kept.contains(name) && *name != "write_fmt");
     let has_traits = tree.all(TRAIT).next().is_some();
     for (at, token) in tree
         .tokens

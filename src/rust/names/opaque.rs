@@ -95,7 +95,7 @@ pub fn read(tree: &Tree, names: &mut Names) {
                                 || tokens[at + 1].kind != L_PAREN && tokens[at + 1].kind != COLON)
                     };
                     let is_safe = is_ours
-                        && (!declares || has(Role::Macro))
+                        && (!declares || macros::is_call(tokens, at))
                         && !listed(PRELUDE, name)
                         && !names.foreign.contains(name);
                     if is_safe || tokens[at].marked {

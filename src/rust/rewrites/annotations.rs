@@ -1,9 +1,10 @@
-//! Types, suffixes, casts, borrows and lifetimes that the compiler would supply itself.
+//! Types, suffixes and casts that the compiler would supply itself.
 //! Nearly all are guesses, which stand only if the MIR is the same without them.
 
 use super::bindings::{annotation_to_suffix, suffixed};
-use crate::rust::analysis::types::{dereferenced, element, has_default_numbers, written};
-use crate::rust::edit::{Context, Edit, Rule, code, placed};
+use crate::rust::analysis::inference::{OPEN_RESULTS, has_open_type};
+use crate::rust::analysis::types::{element, has_default_numbers, written};
+use crate::rust::edit::{Context, Edit, Rule, code};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::token::listed;
 use crate::rust::syntax::{Node, literal};
@@ -23,36 +24,7 @@ pub const SAME_MIR: &[Rule] = &[
     Rule::safe("inferred-literals", &[LITERAL], literal_type),
     Rule::safe("needless-casts", &[CAST_EXPR], needless_cast),
     Rule::safe("inferred-casts", &[CAST_EXPR], inferred_cast),
-    Rule::safe("lifetimes", &[LIFETIME_PARAM], elided_lifetime),
-    Rule::safe("lifetimes", &[LIFETIME], implied_lifetime),
-    Rule::safe("self-type", &[SELF_TYPE_KW], own_name),
-    Rule::safe("self-type", &[PATH_TYPE], self_type),
-    Rule::safe("bounds", &[TYPE_BOUND], unused_bound),
-    Rule::safe("bounds", &[WHERE_CLAUSE], inline_bounds),
-    Rule::safe("receivers", &[PAREN_EXPR], borrowed_receiver),
-    Rule::safe("needless-move", &[MOVE_KW], needless_move),
 ];
-
-/// Methods and functions whose result has whatever type is asked of it.
-const OPEN_RESULTS: &str =
-    "collect parse sum product into try_into default unzip partition from_str";
-
-/// Whether the type of `value` can only come from an annotation or from a later use.
-fn has_open_type(value: Node) -> bool {
-    let name = value
-        .name()
-        .or_else(|| value.of(CALL_EXPR)?.expr()?.segments().pop())
-        .map_or("", Node::word);
-    match value.kind() {
-        TRY_EXPR | PAREN_EXPR => value.expr().is_some_and(has_open_type),
-        METHOD_CALL_EXPR if listed("unwrap expect ok unwrap_or_default", name) => {
-            value.expr().is_some_and(has_open_type)
-        }
-        METHOD_CALL_EXPR => listed(OPEN_RESULTS, name) && !value.has(GENERIC_ARG_LIST),
-        CALL_EXPR => value.word() == "Default",
-        _ => false,
-    }
-}
 
 /// Whether the first use of a binding could tell the compiler its type, and need not know it.
 fn is_typed_by_use<'t>(cx: &Context<'t>, binding: Node<'t>) -> bool {
@@ -264,207 +236,10 @@ fn inferred_cast(_: &Context, cast: Node) -> Option<Edit> {
     Some(Edit::replace(ty, code!["_"]).blamed_for(cast))
 }
 
-/// `fn f<'a>(a:&'a u8)->&'a u8` → `fn f(a:&u8)->&u8`, `impl<'a>A<'a>` → `impl A<'_>`
-fn elided_lifetime<'t>(cx: &Context<'t>, parameter: Node<'t>) -> Option<Edit> {
-    let owner = Some(parameter.parent().parent()).filter(|it| matches!(it.kind(), FN | IMPL))?;
-    let symbol = cx
-        .names()
-        .symbol(parameter.child(LIFETIME)?)
-        .filter(|it| !cx.names().is_hidden_from_us(&it.name))?;
-    let uses: Vec<Node> = symbol.tokens[1..]
-        .iter()
-        .map(|&at| cx.tree.leaf(at).parent())
-        .collect();
-    let in_result = |it: &&Node| {
-        owner
-            .child(RET_TYPE)
-            .is_some_and(|result| result.contains(**it))
-    };
-    let inputs = uses.len() - uses.iter().filter(in_result).count();
-    let is_hopeless = match owner.kind() {
-        FN => inputs != 1 && inputs != uses.len(),
-        _ => uses.len() > 1,
-    };
-    if is_hopeless
-        || parameter.has(COLON)
-        || cx.program.is_seen_outside(owner)
-        || cx.program.is_library
-    {
-        return None;
-    }
-    uses.into_iter().try_fold(
-        Edit::remove_listed(parameter).blamed_for(owner),
-        |edit, name| match name.parent().kind() {
-            REF_TYPE | SELF_PARAM => Some(edit.and_remove(name)),
-            LIFETIME_ARG | TYPE_BOUND => Some(edit.and_replace(name, code!["'_"])),
-            _ => None,
-        },
-    )
-}
-
-/// `const A:&'static str` → `const A:&str`, `f:&mut Formatter<'_>` → `f:&mut Formatter`
-fn implied_lifetime(cx: &Context, name: Node) -> Option<Edit> {
-    let owner = name
-        .ancestors()
-        .find(|it| it.is_item() || it.kind() == LET_STMT)?;
-    let holder = name.parent();
-    match (name.word(), holder.kind()) {
-        ("'_", REF_TYPE) => Some(Edit::remove(name)),
-        ("'_", LIFETIME_ARG) if owner.kind() != IMPL => Some(match holder.parent().split::<1>() {
-            Some(_) => Edit::remove(holder.parent()),
-            None => Edit::remove_listed(holder),
-        }),
-        ("'static", REF_TYPE) if !cx.program.is_library => {
-            let is_input = name.enclosing(PARAM).is_some() && owner.return_type().is_none();
-            let has_one_source = owner
-                .child(PARAM_LIST)
-                .is_some_and(|list| list.find(AMP).count() == 1)
-                && name.enclosing(RET_TYPE).is_some();
-            (matches!(owner.kind(), CONST | STATIC | LET_STMT) || is_input || has_one_source)
-                .then(|| Edit::remove(name).blamed_for(owner))
-        }
-        _ => None,
-    }
-}
-
-/// `impl A{fn f()->Self}` → `impl A{fn f()->A}`
-fn own_name(_: &Context, keyword: Node) -> Option<Edit> {
-    let path = keyword
-        .enclosing(PATH)
-        .filter(|it| it.start() == keyword.start())?;
-    let owner = keyword
-        .ancestors()
-        .find(|it| it.is_item() && !matches!(it.kind(), FN | CONST | TYPE_ALIAS))?;
-    let ty = owner
-        .of(IMPL)?
-        .self_type()
-        .filter(|ty| !ty.contains(keyword))?;
-    let is_in_value = path
-        .ancestors()
-        .find(|it| it.kind() != PATH)
-        .is_some_and(|it| !it.is_type());
-    // `Self::Item` needs the trait that only `Self` implies.
-    let is_associated = !is_in_value && path.parent().kind() == PATH;
-    let name = ty
-        .of(PATH_TYPE)
-        .filter(|it| it.segments().len() == 1 && !is_associated)?;
-    Some(Edit::replace(
-        keyword,
-        if is_in_value {
-            code![name.tokens()[0]]
-        } else {
-            code![name]
-        },
-    ))
-}
-
-/// `impl Long{fn f()->Long}` → `impl Long{fn f()->Self}`
-fn self_type(_: &Context, ty: Node) -> Option<Edit> {
-    let list = ty.enclosing(ASSOC_ITEM_LIST)?;
-    let is_nested = ty
-        .ancestors()
-        .take_while(|it| *it != list)
-        .filter(|it| it.is_item())
-        .count()
-        > 1;
-    let own = list.parent().of(IMPL)?.self_type()?;
-    (!is_nested && own.text() == ty.text() && !own.holds(&[LIFETIME]))
-        .then(|| Edit::replace(ty, code!["Self"]))
-}
-
-/// `<T:Copy+Debug>` → `<T:Copy>`
-fn unused_bound<'t>(cx: &Context<'t>, bound: Node<'t>) -> Option<Edit> {
-    let list = bound.parent();
-    let owner = list.ancestors().find(|it| it.is_item()).filter(|_| {
-        matches!(
-            list.parent().kind(),
-            TYPE_PARAM | WHERE_PRED | LIFETIME_PARAM
-        )
-    })?;
-    let name = bound
-        .ty()
-        .and_then(|it| it.segments().pop())
-        .map_or("", Node::word);
-    let signs = match name {
-        "Debug" => "?",
-        "Display" => "{ to_string",
-        "Clone" => "clone to_vec vec",
-        "PartialEq" | "Eq" | "Hash" => "= contains Hash",
-        "Copy" | "Send" | "Sync" | "Sized" | "" => "",
-        "PartialOrd" | "Ord" if matches!(owner.kind(), STRUCT | ENUM) => "",
-        _ => return None,
-    };
-    let body = owner
-        .children()
-        .last()
-        .filter(|it| matches!(it.kind(), BLOCK_EXPR | ASSOC_ITEM_LIST));
-    let is_used = body.into_iter().flat_map(Node::tokens).any(|token| {
-        token.kind != L_CURLY
-            && signs
-                .split_whitespace()
-                .any(|sign| token.text.contains(sign))
-    });
-    if is_used || bound.has(QUESTION) || cx.program.is_library {
-        return None;
-    }
-    let edit = match (
-        bound.is_before(&[PLUS]),
-        list.split::<1>(),
-        list.parent().kind(),
-    ) {
-        (true, ..) => Edit::delete(bound.start()..bound.end() + 1),
-        (_, Some(_), WHERE_PRED) => Edit::remove_listed(list.parent()),
-        _ => Edit::delete(bound.start() - 1..bound.end()),
-    };
-    Some(edit.blamed_for(owner))
-}
-
-/// `fn f<T>()where T:A` → `fn f<T:A>()`
-fn inline_bounds<'t>(cx: &Context<'t>, clause: Node<'t>) -> Option<Edit> {
-    let own = clause.parent().child(GENERIC_PARAM_LIST)?;
-    let mut edit = Edit::remove(clause).claiming(own.range());
-    for predicate in clause.children() {
-        let [subject, bounds] = predicate.split()?;
-        let parameter = cx
-            .names()
-            .definition(subject)
-            .filter(|it| it.parent() == own && subject.range().len() == 1 && !it.has(EQ))?;
-        let is_first = edit
-            .changes
-            .iter()
-            .all(|(range, _)| range.start != parameter.end());
-        edit = edit.and_insert(
-            parameter.end(),
-            code![
-                if parameter.has(COLON) || !is_first {
-                    "+"
-                } else {
-                    ":"
-                },
-                bounds
-            ],
-        );
-    }
-    Some(edit)
-}
-
-/// `move||a` → `||a`, where it captures nothing or takes it all anyway.
-fn needless_move(cx: &Context, keyword: Node) -> Option<Edit> {
-    let closure = keyword.parent().of(CLOSURE_EXPR)?;
-    let mut bindings = closure
-        .find(PATH_EXPR)
-        .filter_map(|path| cx.names().definition(path)?.of(IDENT_PAT));
-    bindings
-        .all(|binding| closure.contains(binding))
-        .then(|| Edit::remove(keyword))
-}
-
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("known-types", &[LET_STMT], known_type),
     Rule::safe("known-types", &[LET_STMT], slice_type),
     Rule::safe("turbofish", &[LET_STMT, RET_TYPE], to_turbofish),
-    Rule::safe("borrows", &[PAREN_EXPR], automatic_borrow),
-    Rule::safe("borrows", &[REF_EXPR], needless_reborrow),
 ];
 
 /// `let a:u8=b` → `let a=b`, where `b` is one.
@@ -485,71 +260,6 @@ fn known_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let is_known = cx.type_of(value).is_some_and(|own| own == declared)
         && (!declared.starts_with("&mut") || value.kind() == REF_EXPR);
     (is_known || is_default).then(|| Edit::delete(pattern.end()..ty.end()).blamed_for(statement))
-}
-
-/// `(*a).b` → `a.b`, `(&a).len()` → `a.len()`, `(&mut a)[0]` → `a[0]`
-fn automatic_borrow<'t>(cx: &Context<'t>, outer: Node<'t>) -> Option<Edit> {
-    let inner = outer.expr().filter(|it| {
-        it.kind() == REF_EXPR && !it.has(RAW_KW)
-            || it.operator() == STAR && it.kind() == PREFIX_EXPR
-    })?;
-    let (access, value) = (outer.parent(), inner.expr()?);
-    let name = access.name().map_or("", Node::word);
-    let is_alike = match access.kind() {
-        FIELD_EXPR | INDEX_EXPR => {
-            inner.kind() == REF_EXPR || cx.type_is(value, |ty| ty.starts_with('&'))
-        }
-        METHOD_CALL_EXPR if cx.methods_named(name).is_empty() => {
-            let is_owned_list =
-                |ty: &str| !ty.starts_with('&') && (element(ty).is_some() || ty == "String");
-            listed(
-                "len iter iter_mut chars bytes push push_str pop swap sort is_empty contains get split insert",
-                name,
-            ) || inner.kind() == REF_EXPR
-                && cx.type_is(value, is_owned_list)
-                && !name.contains("into")
-                && !listed("map cmp min max eq", name)
-                && !(name == "clone" && inner.has(MUT_KW))
-        }
-        METHOD_CALL_EXPR => {
-            matches!(cx.methods_named(name)[..], [only] if !only.parent().parent().has(FOR_KW))
-        }
-        _ => false,
-    };
-    (is_alike && access.expr() == Some(outer)).then(|| Edit::replace(outer, placed(value, outer)))
-}
-
-/// `f(&a)` → `f(a)` where `a` is a reference, and `f(&a[..])` → `f(&a)`: the call coerces them.
-fn needless_reborrow<'t>(cx: &Context<'t>, borrow: Node<'t>) -> Option<Edit> {
-    let list = borrow.parent().of(ARG_LIST)?;
-    let position = list.exprs().position(|it| it == borrow)?;
-    let parameter = cx
-        .callee(list.parent())?
-        .parameters()
-        .get(position)?
-        .ty()?
-        .of(REF_TYPE)?;
-    let wanted = cx
-        .declared(parameter)
-        .or(parameter.has(SLICE_TYPE).then(String::new))?;
-    let value = borrow.expr().filter(|_| !wanted.contains("dyn"))?;
-    if value.kind() == PREFIX_EXPR && value.operator() == STAR {
-        return Some(Edit::replace(value, code![value.expr()?]));
-    }
-    if let Some([whole, range]) = value.of(INDEX_EXPR).and_then(Node::split) {
-        return (range.text() == "..").then(|| Edit::replace(value, code![whole]));
-    }
-    let ty = cx.type_of(value).filter(|ty| ty.starts_with('&'))?;
-    (dereferenced(&ty) == dereferenced(&wanted)).then(|| Edit::replace(borrow, code![value]))
-}
-
-/// `(&a).f()` → `a.f()`, `(*a).f()` → `a.f()`, where that calls the same `f`.
-fn borrowed_receiver(_: &Context, outer: Node) -> Option<Edit> {
-    let inner = outer.expr().filter(|it| {
-        matches!(it.kind(), REF_EXPR | PREFIX_EXPR) && matches!(it.operator(), AMP | STAR)
-    })?;
-    let call = outer.parent().of(METHOD_CALL_EXPR)?;
-    Some(Edit::replace(outer, placed(inner.expr()?, outer)).blamed_for(call.name()?))
 }
 
 /// `let a:&[&str]=&["b"]` → `let a=&["b"]`, where only a slice's methods are called.
@@ -624,7 +334,7 @@ fn to_turbofish<'t>(cx: &Context<'t>, owner: Node<'t>) -> Option<Edit> {
     )
 }
 
-pub const JOIN: &[Rule] = &[Rule::safe("turbofish", &[LET_STMT], from_turbofish)];
+pub const JOIN: &[Rule] = &[Rule::safe("annotated-lets", &[LET_STMT], from_turbofish)];
 
 /// `let a=b.sum::<u8>()` → `let a:u8=b.sum()`
 fn from_turbofish<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {

@@ -31,7 +31,10 @@ fn needless_mut<'t>(cx: &Context<'t>, binding: Node<'t>) -> Option<Edit> {
     let is_whole = owner.kind() == PARAM || owner.kind() == LET_STMT && owner.expr().is_some();
     let uses = cx.names().uses(binding).filter(|_| is_whole)?;
     uses.into_iter()
-        .all(|path| !may_write(path, true))
+        .all(|path| {
+            !may_write(path, !cx.program.uses_other_code)
+                && (!cx.program.uses_other_code || path.parent().kind() == BIN_EXPR)
+        })
         .then(|| Edit::remove(keyword))
 }
 
@@ -138,6 +141,10 @@ fn join_lets<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
                 METHOD_CALL_EXPR,
                 BLOCK_EXPR,
                 TRY_EXPR,
+                MATCH_EXPR,
+                RETURN_EXPR,
+                BREAK_EXPR,
+                CONTINUE_EXPR,
             ]) && (value.kind() != BIN_EXPR || cx.is_constant(value))
                 || value.text() == "vec![]"
         };
@@ -156,7 +163,7 @@ fn join_lets<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
             _ => is_adjacent = false,
         }
     }
-    if members.len() < 2 {
+    if members.len() < 2 && members[0][1].kind() != TUPLE_EXPR {
         return None;
     }
     let mut patterns = Vec::new();
@@ -186,7 +193,9 @@ fn join_lets<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
             .iter()
             .all(|ty| ty.as_ref().is_some_and(|ty| is_primitive(ty)) && *ty == types[0]);
     let list = |nodes: &[Node]| joined(nodes.iter().map(|node| code![node]), ",");
-    let statement = if are_alike && (values.len() > 2 || values[0].word().len() > 1) {
+    let statement = if patterns.len() < 2 {
+        return None;
+    } else if are_alike && (values.len() > 2 || values[0].word().len() > 1) {
         code![
             "let[",
             list(&patterns),

@@ -154,7 +154,7 @@ fn fold_literals<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                 })
         };
         if let Some(text) = argument
-            .filter(|_| !cx.program.mentions("overflowing_literals"))
+            .filter(|_| !cx.program.silences_checks)
             .and_then(displayed)
         {
             pieces.push(Piece::Text(text));

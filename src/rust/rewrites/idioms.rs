@@ -1,8 +1,6 @@
-//! Shorter calls and operators that do the same.
+//! Shorter panics, comparisons and operators.
 
-use super::punctuation::is_place;
-use crate::rust::Edition;
-use crate::rust::analysis::types::{dereferenced, element, is_primitive};
+use crate::rust::analysis::types::is_primitive;
 use crate::rust::edit::{Context, Edit, Rule, code, operand, placed};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::precedence::{self, Precedence};
@@ -21,27 +19,15 @@ pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("comparisons", &[METHOD_CALL_EXPR], is_empty),
     Rule::safe("operators", &[BIN_EXPR], compound_assignment),
     Rule::safe("operators", &[BIN_EXPR], eager_logic),
-    Rule::safe("ranges", &[RANGE_EXPR], range),
-    Rule::safe("constructors", &[CALL_EXPR], constructor),
-    Rule::safe("conversions", &[CALL_EXPR, METHOD_CALL_EXPR], into_string),
-    Rule::safe("strings", &[CALL_EXPR, METHOD_CALL_EXPR], format_string),
-    Rule::safe("methods", &[METHOD_CALL_EXPR], shorter_method),
-    Rule::safe("iteration", &[FOR_EXPR], iteration),
-    Rule::safe("limits", &[PATH_EXPR], limit),
-    Rule::safe("limits", &[USE_TREE], limits_module),
-    Rule::safe("arrays", &[MACRO_EXPR], array_for_vector),
 ];
 
-/// These would hide a type from the rules that drop annotations.
-pub const JOIN: &[Rule] = &[Rule::safe("from-iter", &[METHOD_CALL_EXPR], from_iter)];
-
 /// The name of the method that a call calls, if it can only be one of `std`'s.
-fn std_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<&'t str> {
+pub fn std_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<&'t str> {
     let name = call.of(METHOD_CALL_EXPR)?.name()?.word();
     (cx.methods_named(name).is_empty() && !cx.has_hidden_impls()).then_some(name)
 }
 
-fn is_idle<'t>(cx: &Context<'t>, value: Node<'t>) -> bool {
+pub fn is_idle<'t>(cx: &Context<'t>, value: Node<'t>) -> bool {
     value.kind() == LITERAL || cx.is_quiet() && cx.effects(value).is_idle()
 }
 
@@ -75,6 +61,13 @@ fn panic_message<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
             call,
             match *checked {
                 [condition] => code![assert, condition, ")"],
+                // A failure would call `fmt`, and `!=` calls `ne`.
+                [_, _]
+                    if !cx.methods_named("ne").is_empty()
+                        || !cx.is_quiet() && !cx.methods_named("fmt").is_empty() =>
+                {
+                    return None;
+                }
                 [left, right] => {
                     let operator = if name.ends_with("eq") { "==" } else { "!=" };
                     code![
@@ -154,7 +147,7 @@ fn comparison<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     ))
 }
 
-fn is_largest(value: u128) -> bool {
+pub fn is_largest(value: u128) -> bool {
     value >= 127 && value.checked_add(1).is_none_or(u128::is_power_of_two)
 }
 
@@ -227,433 +220,4 @@ fn eager_logic<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         && is_idle(cx, right);
     (is_cheap && Precedence::of(left) >= binds && Precedence::of(right) > binds)
         .then(|| Edit::replace(node, code![left, operator, right]))
-}
-
-/// `for a in 1..=5` → `for a in 1..6`, `a[0..b]` → `a[..b]`, `for a in 0..b+1` → `for a in 0..=b`
-fn range<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let [start, end] = node.split()?;
-    let holder = node.ancestors().find(|it| it.kind() != PAREN_EXPR)?;
-    if holder.kind() == INDEX_EXPR && !cx.program.overloads_operators {
-        return (start.text() == "0").then(|| Edit::remove(start));
-    }
-    let is_walked = holder.kind() == FOR_EXPR || std_method(cx, holder).is_some_and(|name| listed("map filter rev step_by fold sum product collect all any flat_map filter_map for_each find zip", name));
-    let (value, suffix) = literal::integer(end)
-        .filter(|(value, _)| is_walked && node.operator() == DOT2EQ && !is_largest(*value))?;
-    Some(Edit::replace(
-        node,
-        code![start, "..", format!("{}{suffix}", value + 1)],
-    ))
-}
-
-/// The path that a call calls, without any modules before a type.
-fn std_function(cx: &Context, call: Node) -> Option<String> {
-    let path = call
-        .of(CALL_EXPR)?
-        .expr()?
-        .of(PATH_EXPR)
-        .filter(|&it| cx.names().is_foreign(it) && !it.holds(&[GENERIC_ARG_LIST]))?;
-    let segments = path.segments();
-    Some(
-        segments[segments.len().saturating_sub(2)..]
-            .iter()
-            .map(|it| it.word())
-            .collect::<Vec<_>>()
-            .join("::"),
-    )
-}
-
-/// `Vec::new()` → `vec![]`, `u64::from(a)` → `a as u64`, `max(a,b)` → `a.max(b)`
-fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
-    let function = std_function(cx, call)?;
-    let (owner, name) = function.split_once("::").unwrap_or(("", &function));
-    let is_capacity_idle = |size: Node<'t>| {
-        // A sum that overflows is too large a capacity in any case.
-        let is_sum = size.descendants().all(|it| {
-            !matches!(
-                it.kind(),
-                MINUS
-                    | SLASH
-                    | PERCENT
-                    | INDEX_EXPR
-                    | CALL_EXPR
-                    | MACRO_EXPR
-                    | BLOCK_EXPR
-                    | TRY_EXPR
-            ) && (it.kind() != METHOD_CALL_EXPR || std_method(cx, it) == Some("len"))
-        });
-        !cx.program.mentions("capacity")
-            && (is_idle(cx, size) || is_sum && !cx.program.overloads_operators)
-    };
-    let (binds, code) = match (owner, name, &call.arguments()[..]) {
-        ("Vec", "new", []) if cx.tree.is_std_macro("vec") => (Precedence::Postfix, code!["vec![]"]),
-        ("Vec" | "String" | "VecDeque" | "BinaryHeap", "with_capacity", &[size])
-            if is_capacity_idle(size) =>
-        {
-            (Precedence::Postfix, code![owner, "::new()"])
-        }
-        (_, "from", &[value]) if is_primitive(owner) && cx.type_is(value, is_primitive) => (
-            Precedence::Cast,
-            code![operand(value, Precedence::Cast), "as", owner],
-        ),
-        ("cmp", "max" | "min", &[first, second])
-            if cx.type_is(first, literal::is_integer_type) && cx.methods_named(name).is_empty() =>
-        {
-            (
-                Precedence::Postfix,
-                code![
-                    operand(first, Precedence::Postfix),
-                    ".",
-                    name,
-                    "(",
-                    second,
-                    ")"
-                ],
-            )
-        }
-        ("f32" | "f64", _, &[value])
-            if !name.starts_with("from")
-                && cx.type_is(value, |ty| ty == owner)
-                && cx.methods_named(name).is_empty() =>
-        {
-            (
-                Precedence::Postfix,
-                code![operand(value, Precedence::Postfix), ".", name, "()"],
-            )
-        }
-        _ => return None,
-    };
-    Some(Edit::expression(call, binds, code))
-}
-
-/// The `&str` that an expression makes a `String` of.
-fn string_source<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Vec<crate::rust::syntax::Token>> {
-    let text = match (std_function(cx, node).as_deref(), &node.arguments()[..]) {
-        (Some("String::new"), []) => return Some(code!["\"\""]),
-        (Some("String::from"), &[text]) => text,
-        _ => node.expr().filter(|_| {
-            std_method(cx, node).is_some_and(|name| listed("to_string to_owned", name))
-        })?,
-    };
-    cx.type_is(text, |ty| ty == "&str")
-        .then(|| operand(text, Precedence::Postfix))
-}
-
-/// Whether what stands in `slot` has to be a `String`.
-fn wants_string<'t>(cx: &Context<'t>, slot: Node<'t>) -> bool {
-    let is_string = |ty: Option<Node<'t>>| {
-        ty.and_then(|ty| cx.declared(ty))
-            .is_some_and(|ty| ty == "String")
-    };
-    let holder = slot.parent();
-    let position = holder.exprs().position(|it| it == slot).unwrap_or(0);
-    match holder.kind() {
-        RECORD_EXPR_FIELD => {
-            let fields = cx
-                .names()
-                .definition(holder.parent().parent())
-                .into_iter()
-                .flat_map(|it| it.find(RECORD_FIELD));
-            is_string(
-                fields
-                    .into_iter()
-                    .find(|it| it.name().map(Node::word) == holder.name().map(Node::word))
-                    .and_then(Node::ty),
-            )
-        }
-        ARG_LIST if holder.parent().kind() == CALL_EXPR => {
-            let callee = holder
-                .parent()
-                .expr()
-                .and_then(|it| cx.names().definition(it.of(PATH_EXPR)?));
-            let list = callee.and_then(|it| it.child(PARAM_LIST).or(it.child(TUPLE_FIELD_LIST)));
-            is_string(list.and_then(|it| it.children().nth(position)?.ty()))
-        }
-        BIN_EXPR => {
-            holder.operator() == EQ
-                && holder
-                    .expr()
-                    .is_some_and(|target| target != slot && cx.type_is(target, |ty| ty == "String"))
-        }
-        RETURN_EXPR => is_string(
-            crate::rust::analysis::effects::jump_target(holder).and_then(Node::return_type),
-        ),
-        FN | CLOSURE_EXPR => is_string(holder.return_type()),
-        STMT_LIST | BLOCK_EXPR | MATCH_ARM | MATCH_ARM_LIST | IF_EXPR | MATCH_EXPR => {
-            !(matches!(holder.kind(), IF_EXPR | MATCH_EXPR) && holder.expr() == Some(slot))
-                && wants_string(cx, holder)
-        }
-        _ => false,
-    }
-}
-
-/// `f(String::from("a"))` → `f("a".into())`
-fn into_string<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let text = string_source(cx, node)
-        .filter(|_| wants_string(cx, node) && cx.methods_named("into").is_empty())?;
-    Some(Edit::replace(node, code![text, ".into()"]))
-}
-
-/// `"a".to_string()` → `format!("a")`, `a.to_string()` → `a.to_owned()`
-fn format_string<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let text = string_source(cx, node)?;
-    let is_plain = matches!(&text[..], [only] if only.kind == STRING && literal::text(only).is_some_and(|it| !it.contains(['{', '}'])));
-    let code = if is_plain && cx.tree.is_std_macro("format") {
-        code!["format!(", text, ")"]
-    } else {
-        code![text, ".to_owned()"]
-    };
-    cx.methods_named("to_owned")
-        .is_empty()
-        .then(|| Edit::replace(node, code))
-}
-
-/// `a.clone()` → `a`, `a.push_str(b)` → `a+=b`, `a.extend_from_slice(b)` → `a.extend(b)` and the like
-fn shorter_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
-    let (name, receiver) = (std_method(cx, call)?, call.expr()?);
-    let ty = cx.type_of(receiver).unwrap_or_default();
-    let renamed = |name: &str| {
-        Some(Edit::replace(call.name()?, code![name])).filter(|_| cx.methods_named(name).is_empty())
-    };
-    let holds_primitives = element(&ty).is_some_and(is_primitive);
-    match (name, &call.arguments()[..]) {
-        ("clone" | "to_owned", []) if is_primitive(&ty) && call.parent().kind() != REF_EXPR => {
-            Some(Edit::replace(call, code![receiver]))
-        }
-        ("clone" | "to_owned", []) if ty.strip_prefix('&').is_some_and(is_primitive) => Some(
-            Edit::expression(call, Precedence::Prefix, code!["*", receiver]),
-        ),
-        ("to_string" | "to_owned", []) if listed("String &String", &ty) => renamed("clone"),
-        ("to_vec" | "to_owned", [])
-            if ty.trim_start_matches('&').starts_with("Vec<") && !ty.starts_with("&&") =>
-        {
-            renamed("clone")
-        }
-        ("sort_unstable", []) if holds_primitives => renamed("sort"),
-        ("as_str" | "as_slice", []) if listed("String Vec", ty.split('<').next()?) => Some(
-            Edit::expression(call, Precedence::Prefix, code!["&*", receiver]),
-        ),
-        ("push_str", &[text])
-            if dereferenced(&ty) == "String" && is_place(receiver) && cx.is_quiet() =>
-        {
-            let target = if ty == "String" {
-                code![receiver]
-            } else {
-                code!["*", receiver]
-            };
-            let is_statement = matches!(call.parent().kind(), EXPR_STMT | STMT_LIST | MATCH_ARM);
-            (is_statement && cx.effects(receiver).commutes_with(&cx.effects(text))
-                || is_statement && receiver.kind() == PATH_EXPR)
-                .then(|| Edit::replace(call, code![target, "+=", text]))
-        }
-        ("is_none", [])
-            if ty
-                .strip_prefix("Option<")
-                .and_then(|it| it.strip_suffix('>'))
-                .is_some_and(is_primitive) =>
-        {
-            Some(Edit::expression(
-                call,
-                Precedence::Compare,
-                code![receiver, "==None"],
-            ))
-        }
-        ("next", []) if std_method(cx, receiver) == Some("skip") && cx.is_quiet() => {
-            Some(Edit::splice(
-                receiver.name()?.start()..call.end(),
-                code!["nth", receiver.argument_list()?],
-            ))
-        }
-        ("into_iter", []) if is_iterator(cx, receiver) => {
-            Some(Edit::replace(call, code![receiver]))
-        }
-        ("into_iter" | "iter", []) if call.parent().kind() == ARG_LIST => {
-            std_method(cx, call.parent().parent())
-                .filter(|outer| listed("zip chain extend", outer))?;
-            Some(Edit::replace(call, iterated(cx, call)?))
-        }
-        _ => None,
-    }
-}
-
-fn is_iterator<'t>(cx: &Context<'t>, expr: Node<'t>) -> bool {
-    expr.without_parentheses().kind() == RANGE_EXPR
-        || std_method(cx, expr)
-            .is_some_and(|name| listed("iter chars bytes rev enumerate into_iter", name))
-}
-
-/// What can stand for `a.iter()` where anything iterable will do.
-fn iterated<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Vec<crate::rust::syntax::Token>> {
-    let (name, list) = (std_method(cx, call)?, call.expr()?);
-    let ty = cx.type_of(list).unwrap_or_default();
-    let is_collection = |ty: &str| {
-        element(ty).is_some()
-            || listed(
-                "HashMap HashSet BTreeMap BTreeSet VecDeque",
-                dereferenced(ty).split('<').next().unwrap_or_default(),
-            )
-    };
-    let is_owned = !ty.starts_with('&') && is_collection(&ty)
-        || list.kind() == ARRAY_EXPR
-        || list.std_macro() == Some("vec");
-    let is_shared = ty.starts_with('&')
-        && !ty.starts_with("&&")
-        && !ty.starts_with("&mut")
-        && is_collection(&ty);
-    match name {
-        "into_iter" if cx.tree.edition >= Edition::E2021 && !ty.starts_with("&mut") => {
-            Some(code![list])
-        }
-        "iter" if is_shared => Some(code![list]),
-        "iter" if is_owned => Some(code!["&", list]),
-        "iter" if ty.starts_with("&mut") && is_collection(&ty) => Some(code!["&*", list]),
-        "iter_mut" if is_owned => Some(code!["&mut", list]),
-        _ => None,
-    }
-}
-
-/// `for a in b.iter()` → `for a in&b`, `for&a in&[1,2]` → `for a in[1,2]`
-fn iteration<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let (pattern, source) = (node.pattern()?, node.expr()?);
-    if let Some(array) = source
-        .of(REF_EXPR)
-        .and_then(|it| it.expr()?.of(ARRAY_EXPR))
-        .filter(|_| !source.has(MUT_KW) && cx.is_quiet())
-    {
-        let edit = Edit::replace(source, code![array]);
-        if let Some(inner) = pattern.of(REF_PAT).and_then(Node::pattern) {
-            return Some(edit.and_replace(pattern, code![inner]));
-        }
-        let is_shown = |path: &Node| {
-            path.parent()
-                .parent()
-                .parent()
-                .std_macro()
-                .is_some_and(|name| name.contains("print"))
-        };
-        cx.names()
-            .uses(pattern.of(IDENT_PAT)?)
-            .filter(|uses| uses.iter().all(is_shown))?;
-        return Some(edit.retyping(pattern));
-    }
-    Some(Edit::replace(source, iterated(cx, source)?))
-}
-
-/// `std::u8::MAX` → `u8::MAX`, `u8::max_value()` → `u8::MAX`
-fn limit(cx: &Context, path: Node) -> Option<Edit> {
-    let words: Vec<&str> = path.segments().into_iter().map(Node::word).collect();
-    match words[..] {
-        _ if !cx.names().is_foreign(path) => None,
-        ["std" | "core", ty, _] if literal::is_number_type(ty) => {
-            Some(Edit::delete(path.start()..path.end() - 4))
-        }
-        [ty, name @ ("max_value" | "min_value")] if literal::is_integer_type(ty) => {
-            Some(Edit::replace(
-                path.parent().of(CALL_EXPR)?,
-                code![ty, "::", name[..3].to_uppercase()],
-            ))
-        }
-        _ => None,
-    }
-}
-
-/// `use std::f64;` → nothing, as `f64::MAX` is also a constant of the type.
-fn limits_module(cx: &Context, branch: Node) -> Option<Edit> {
-    let [root, name] = crate::rust::names::import_path(branch)[..] else {
-        return None;
-    };
-    let is_module = listed("std core", root.word())
-        && literal::is_number_type(name.word())
-        && branch.parts().count() == 1;
-    let has_constants = cx
-        .tree
-        .tokens
-        .windows(4)
-        .any(|it| it[0].name() == name.word() && it[3].name() == "consts");
-    (is_module && !has_constants).then(|| super::unused::remove_branch(branch))
-}
-
-/// `vec![1,2]` → `[1,2]`, where only what a slice can do is done with it.
-fn array_for_vector<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
-    const SLICE_METHODS: &str = "len iter iter_mut is_empty contains get first last join concat windows chunks \
-        sort sort_by sort_by_key sort_unstable reverse swap binary_search to_vec rotate_left rotate_right";
-    const MAX_ELEMENTS: u128 = 256;
-    let list = call
-        .argument_list()
-        .filter(|_| call.std_macro() == Some("vec") && cx.is_quiet())?;
-    let first = list.expr()?;
-    // The stack is small, and `[a;2]` copies where `vec!` clones.
-    let is_small = match list.has(SEMICOLON) {
-        true => {
-            first.kind() == LITERAL && literal::integer(list.exprs().last()?)?.0 <= MAX_ELEMENTS
-        }
-        false => {
-            list.exprs().count() as u128 <= MAX_ELEMENTS && !list.find(SEMICOLON).any(|_| true)
-        }
-    };
-    let is_sliced = |value: Node<'t>| {
-        let borrow = value.parent().of(REF_EXPR);
-        let holder = borrow.unwrap_or(value).parent();
-        match holder.kind() {
-            INDEX_EXPR => holder.expr() == Some(value),
-            FOR_EXPR => true,
-            METHOD_CALL_EXPR => std_method(cx, holder).is_some_and(|name| {
-                listed(SLICE_METHODS, name)
-                    || name == "into_iter" && cx.tree.edition >= Edition::E2021
-            }),
-            ARG_LIST if holder.parent().kind() == MACRO_CALL => holder
-                .parent()
-                .parent()
-                .std_macro()
-                .is_some_and(|name| name.contains("print")),
-            ARG_LIST
-                if std_method(cx, holder.parent())
-                    .is_some_and(|name| listed("zip chain extend", name)) =>
-            {
-                true
-            }
-            ARG_LIST => {
-                let position = holder.exprs().position(|it| Some(it) == borrow);
-                let parameter = cx
-                    .callee(holder.parent())
-                    .zip(position)
-                    .and_then(|(callee, at)| callee.parameters().get(at)?.ty());
-                parameter.is_some_and(|ty| ty.has(SLICE_TYPE))
-            }
-            _ => false,
-        }
-    };
-    let edit = Edit::replace(call, code!["[", cx.slice(list.inside()), "]"]);
-    match call.parent().of(LET_STMT).and_then(Node::split) {
-        Some([binding, _]) => (is_small
-            && cx
-                .names()
-                .uses(binding.of(IDENT_PAT)?)?
-                .into_iter()
-                .all(is_sliced))
-        .then(|| edit.retyping(binding)),
-        None => (is_small && is_sliced(call)).then_some(edit),
-    }
-}
-
-/// `a.collect::<Vec<_>>()` → `Vec::from_iter(a)`, `let b:Vec<_>=a.collect()` → `let b=Vec::from_iter(a)`
-fn from_iter<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
-    let source = call
-        .receiver_of("collect")
-        .filter(|_| std_method(cx, call).is_some() && cx.tree.edition >= Edition::E2021)?;
-    let annotation = call
-        .parent()
-        .of(LET_STMT)
-        .and_then(Node::ty)
-        .filter(|_| !call.has(GENERIC_ARG_LIST));
-    let ty = annotation.or_else(|| call.child(GENERIC_ARG_LIST)?.child(TYPE_ARG)?.ty())?;
-    let is_bare = ty.find(TYPE_ARG).all(|argument| argument.text() == "_")
-        && listed("Vec String", ty.word())
-        && cx.names().is_foreign(ty);
-    let source = iterated(cx, source).unwrap_or_else(|| code![source.without_parentheses()]);
-    let edit = Edit::replace(call, code![ty.word(), "::from_iter(", source, ")"]);
-    is_bare.then(|| {
-        annotation.into_iter().fold(edit, |edit, ty| {
-            edit.and_splice(ty.start() - 1..ty.end(), code![])
-        })
-    })
 }

@@ -1,30 +1,21 @@
-//! Functions, constants and aliases that are shorter where they are used.
+//! Functions that are shorter where they are called.
 
-use super::inline_lets::{can_move, is_literal, sees_same_items, spread_literal};
+use super::inline_lets::{can_move, sees_same_items};
 use crate::rust::analysis::effects::jump_target;
 use crate::rust::analysis::types::{has_default_numbers, written};
-use crate::rust::edit::{Code, Context, Edit, Rule, code, joined, operand, placed, wrapped};
-use crate::rust::names::mark::has_foreign_attribute;
+use crate::rust::edit::{Code, Context, Edit, Rule, code, wrapped};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::Node;
-use crate::rust::syntax::precedence::{self, Precedence};
+use crate::rust::syntax::precedence::{self};
 use crate::rust::syntax::token::MARK;
 
 pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("inlined-constants", &[CONST, STATIC], inline_constant),
-    Rule::safe("constants-as-lets", &[CONST, STATIC], constant_to_let),
-    Rule::safe("statics", &[STATIC], static_to_const),
     Rule::safe("inlined-functions", &[FN], inline_function),
     Rule::safe("inlined-functions", &[CALL_EXPR], call_closure),
-    Rule::safe("closures", &[FN], function_to_closure),
-    Rule::safe("closures", &[CLOSURE_EXPR], forwarding_closure),
-    Rule::safe("closures", &[CLOSURE_EXPR], string_closure),
-    Rule::safe("closures", &[PATH_EXPR], path_to_closure),
-    Rule::safe("free-functions", &[FN], free_function),
 ];
 
 /// The uses of a free-standing item that can be taken away.
-fn uses_of<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Vec<Node<'t>>> {
+pub fn uses_of<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Vec<Node<'t>>> {
     let is_free = matches!(item.parent().kind(), SOURCE_FILE | STMT_LIST | ITEM_LIST)
         && !item.has(ATTR)
         && !item.has(MUT_KW);
@@ -37,29 +28,8 @@ fn uses_of<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Vec<Node<'t>>> {
         .then_some(uses)
 }
 
-/// `const A:u8=1;f(A)` → `f(1)`
-fn inline_constant<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Edit> {
-    let (uses, value) = (uses_of(cx, item)?, item.expr()?);
-    let ty = cx.declared(item.ty()?)?;
-    let is_value = |slot: &Node| {
-        slot.kind() == PATH_EXPR
-            && (slot.parent().kind() != CONST_ARG || slot.parent().parent().kind() == ARRAY_TYPE)
-    };
-    if !uses.iter().all(is_value) || item.kind() == STATIC && !cx.is_quiet() {
-        return None;
-    }
-    if is_literal(value) && !value.word().starts_with("b\"") {
-        return spread_literal(cx, item, value, &ty, &uses);
-    }
-    let [slot] = uses[..] else { return None };
-    let keeps_type = cx.type_of(value).is_some_and(|own| own == ty)
-        || cx.is_constant(value) && cx.is_moored(slot);
-    (keeps_type && !value.holds(&[CALL_EXPR, BLOCK_EXPR, METHOD_CALL_EXPR]) && can_move(cx, value))
-        .then(|| Edit::remove(item).and_replace(slot, placed(value, slot)))
-}
-
 /// The statement before which a `let` would serve all of `uses`, if they are in one function.
-fn common_home<'t>(uses: &[Node<'t>]) -> Option<Node<'t>> {
+pub fn common_home<'t>(uses: &[Node<'t>]) -> Option<Node<'t>> {
     let function = uses[0].enclosing(FN).filter(|it| !it.has(CONST_KW))?;
     let is_in_body = |slot: &Node<'t>| {
         slot.kind() == PATH_EXPR
@@ -79,43 +49,18 @@ fn common_home<'t>(uses: &[Node<'t>]) -> Option<Node<'t>> {
     body.children().find(|statement| statement.contains(*first))
 }
 
-/// `const A:[u8;2]=[1,2];fn f(){A}` → `fn f(){let A:[u8;2]=[1,2];A}`
-fn constant_to_let<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Edit> {
-    let (uses, value) = (uses_of(cx, item)?, item.expr()?);
-    let home = common_home(&uses).filter(|_| cx.is_quiet() && can_move(cx, value))?;
-    // It is now made on each call, and on the stack.
-    let is_light = !value.holds(&[CALL_EXPR, METHOD_CALL_EXPR, BLOCK_EXPR, SEMICOLON])
-        && (value.range().len() < 200 || home.enclosing(FN)?.is_named("main"));
-    is_light.then(|| {
-        Edit::remove(item)
-            .and_insert(
-                home.start(),
-                code![
-                    "let",
-                    cx.slice(item.name().map_or(0, Node::start)..item.end())
-                ],
-            )
-            .blamed_for_all(&uses)
-    })
-}
-
-/// `static A:u8=1;` → `const A:u8=1;`
-fn static_to_const<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Edit> {
-    // A constant is copied at each use.
-    let is_small = !item.ty()?.holds(&[ARRAY_TYPE]) || item.ty()?.kind() == REF_TYPE;
-    let uses = uses_of(cx, item).filter(|_| cx.is_quiet() && is_small)?;
-    Some(Edit::replace(item.child(STATIC_KW)?, code!["const"]).blamed_for_all(&uses))
-}
-
 /// A function whose body means the same as a closure or a block.
-fn plain_function<'t>(cx: &Context<'t>, function: Node<'t>) -> Option<(Node<'t>, Vec<Node<'t>>)> {
+pub fn plain_function<'t>(
+    cx: &Context<'t>,
+    function: Node<'t>,
+) -> Option<(Node<'t>, Vec<Node<'t>>)> {
     let body = function
         .child(BLOCK_EXPR)
         .filter(|body| body.plain_block().is_some())?;
     let is_special = [ASYNC_KW, UNSAFE_KW, ABI]
         .into_iter()
         .any(|kind| function.has(kind))
-        || function.holds(&[ATTR, IMPL, MACRO_RULES]);
+        || function.holds(&[ATTR, IMPL, TOKEN_TREE]);
     let is_own = |binding: Node| {
         cx.names().uses(binding).is_some() || cx.names().definition(binding) != Some(binding)
     };
@@ -139,14 +84,8 @@ fn plain_function<'t>(cx: &Context<'t>, function: Node<'t>) -> Option<(Node<'t>,
 }
 
 /// Whether the value of `body` has type `result` in `slot` without being told.
-fn keeps_result<'t>(
-    cx: &Context<'t>,
-    body: Node<'t>,
-    result: Option<Node<'t>>,
-    slot: Node<'t>,
-) -> bool {
-    let (Some(result), Some(tail)) = (result, body.plain_block().map_or(Some(body), Node::expr))
-    else {
+fn keeps_result<'t>(cx: &Context<'t>, body: Node<'t>, result: Node<'t>, slot: Node<'t>) -> bool {
+    let Some(tail) = body.plain_block().map_or(Some(body), Node::expr) else {
         return true;
     };
     let declared = written(result);
@@ -224,11 +163,36 @@ fn bound<'t>(cx: &Context<'t>, owner: Node<'t>, call: Node<'t>, body: Node<'t>) 
     if is_generic {
         edit = edit.retyping(body);
     }
+    let result = owner
+        .return_type()
+        .filter(|&ty| !keeps_result(cx, body, ty, call));
+    if let Some(ty) = result {
+        // The type must still be said, so a binding says it.
+        let is_sayable = !is_generic && !ty.holds(&[IMPL_TRAIT_TYPE, NEVER_TYPE, AMP, LIFETIME]);
+        let list = body.plain_block().filter(|_| is_sayable)?;
+        let (tail, name) = (list.expr()?, cx.fresh_name("result", body));
+        lets.extend(code![
+            cx.slice(list.start() + 1..tail.start()),
+            "let",
+            name,
+            ":",
+            ty,
+            "=",
+            tail,
+            ";",
+            name
+        ]);
+    }
     let inside = body.plain_block().map_or(
         wrapped(code![body], precedence::starts_with_block(body)),
         |list| code![cx.slice(list.inside())],
     );
-    let block = code!["{", lets, inside, "}"];
+    let block = code![
+        "{",
+        lets,
+        if result.is_none() { &inside[..] } else { &[] },
+        "}"
+    ];
     let is_whole = !call.parent().is_expr()
         || matches!(
             call.parent().kind(),
@@ -316,6 +280,7 @@ fn is_blind_to_types<'t>(cx: &Context<'t>, function: Node<'t>, call: Node<'t>) -
         argument.kind() != CLOSURE_EXPR
             && (!cx.is_adrift(*argument)
                 || call.arguments().len() == 1
+                    && cx.tree.all(TRAIT).next().is_none()
                     && !function.has(RET_TYPE)
                     && !function.holds(&[GENERIC_ARG_LIST]))
     };
@@ -331,8 +296,7 @@ fn inline_function<'t>(cx: &Context<'t>, function: Node<'t>) -> Option<Edit> {
     let (body, uses) = plain_function(cx, function)?;
     let [path] = uses[..] else { return None };
     let call = path.parent().of(CALL_EXPR)?;
-    (keeps_result(cx, body, function.return_type(), call) && is_blind_to_types(cx, function, call))
-        .then_some(())?;
+    is_blind_to_types(cx, function, call).then_some(())?;
     Some(bound(cx, function, call, body)?.and_remove(function))
 }
 
@@ -343,234 +307,11 @@ fn call_closure<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         .without_parentheses()
         .of(CLOSURE_EXPR)
         .filter(|it| !it.has(MOVE_KW) && !it.has(ASYNC_KW) && !it.has(FOR_BINDER))?;
-    let body = closure.expr().filter(|&body| {
-        keeps_result(cx, body, closure.return_type(), call) && can_move(cx, call)
-    })?;
+    let body = closure.expr().filter(|_| can_move(cx, call))?;
     let is_own = |binding: Node| cx.names().uses(binding).is_some();
     closure
         .child(PARAM_LIST)?
         .find(IDENT_PAT)
         .all(is_own)
         .then(|| bound(cx, closure, call, body))?
-}
-
-/// `fn f(a:u8)->u8{a}fn g(){f(1)}` → `fn g(){let f=|a:u8|->u8{a};f(1)}`
-fn function_to_closure<'t>(cx: &Context<'t>, function: Node<'t>) -> Option<Edit> {
-    let (body, uses) =
-        plain_function(cx, function).filter(|_| !function.holds(&[TYPE_PARAM, LIFETIME_PARAM]))?;
-    let home = common_home(&uses)?;
-    let signature = function
-        .child(PARAM_LIST)
-        .filter(|it| !it.holds(&[IMPL_TRAIT_TYPE]))?;
-    let result = function.child(RET_TYPE);
-    // A closure cannot tie its result to what it borrows.
-    let lends = signature.holds(&[AMP])
-        && result.is_some_and(|it| it.holds(&[AMP, LIFETIME]) && !it.text().contains("'static"));
-    let is_in_move = |path: &Node| path.ancestors().any(|it| it.has(MOVE_KW));
-    if lends
-        || result.is_some_and(|it| it.holds(&[IMPL_TRAIT_TYPE]))
-        || uses.iter().any(is_in_move) && !cx.is_quiet()
-    {
-        return None;
-    }
-    let parameters = joined(function.parameters().into_iter().map(|it| code![it]), ",");
-    let closure = code![
-        "let",
-        function.name()?,
-        "=",
-        "|",
-        parameters,
-        "|",
-        result.map_or(&[][..], Node::tokens),
-        body,
-        ";"
-    ];
-    let edit = Edit::remove(function)
-        .and_insert(home.start(), closure)
-        .blamed_for_all(&uses);
-    Some(
-        uses.iter()
-            .fold(edit, |edit, path| edit.claiming(path.range()))
-            .forced(),
-    )
-}
-
-/// `a.map(|b|f(b))` → `a.map(f)`
-fn forwarding_closure<'t>(cx: &Context<'t>, closure: Node<'t>) -> Option<Edit> {
-    let call = closure
-        .expr()?
-        .of(CALL_EXPR)
-        .filter(|_| closure.parent().kind() == ARG_LIST && !closure.has(RET_TYPE))?;
-    let callee = call
-        .expr()?
-        .of(PATH_EXPR)
-        .filter(|&it| cx.names().local(it).is_none() && !cx.program.names_types)?;
-    let texts = |nodes: Vec<Node>| nodes.into_iter().map(Node::text).collect::<Vec<_>>();
-    let is_forwarded = texts(closure.parameters()) == texts(call.arguments())
-        && closure.parameters().iter().all(|it| it.range().len() == 1);
-    // A call coerces references, and a function given by name does not.
-    let coerces = cx
-        .callee(call)
-        .is_some_and(|it| it.child(PARAM_LIST).is_some_and(|list| list.holds(&[AMP])));
-    (is_forwarded && !coerces).then(|| Edit::replace(closure, code![callee]))
-}
-
-/// `a.map(|b|b.to_string())` → `a.map(String::from)`, where `b` is a `&str`.
-fn string_closure<'t>(cx: &Context<'t>, closure: Node<'t>) -> Option<Edit> {
-    let [parameter] = closure.parameters()[..] else {
-        return None;
-    };
-    let body = closure.expr().filter(|_| {
-        closure.parent().parent().is_named("map") && !cx.program.mentions("ToString")
-    })?;
-    let text = body
-        .receiver_of("to_string")
-        .or(body.receiver_of("to_owned"))?;
-    (text.text() == parameter.text() && cx.type_is(text, |ty| ty == "&str"))
-        .then(|| Edit::replace(closure, code!["String::from"]))
-}
-
-/// `a.map(ToString::to_string)` → `a.map(|b|b.to_string())`
-fn path_to_closure<'t>(cx: &Context<'t>, path: Node<'t>) -> Option<Edit> {
-    let [_, method] = path.segments()[..] else {
-        return None;
-    };
-    let is_unary = crate::rust::syntax::token::listed(
-        "to_string unwrap unwrap_err is_some is_none is_ok len",
-        method.word(),
-    );
-    let name = cx.fresh_name("it", path);
-    (is_unary
-        && path.parent().parent().is_named("map")
-        && cx.methods_named(method.word()).is_empty()
-        && cx.names().is_foreign(path))
-    .then(|| Edit::replace(path, code!["|", name, "|", name, ".", method, "()"]))
-}
-
-/// `impl A{fn f(&self){}}…a.f()` → `fn f(s:&A){}…f(&a)`, `impl A{fn g(){}}…A::g()` → `fn g(){}…g()`
-fn free_function<'t>(cx: &Context<'t>, method: Node<'t>) -> Option<Edit> {
-    let owner = method
-        .parent()
-        .parent()
-        .of(IMPL)
-        .filter(|it| !it.has(FOR_KW) && !it.has(GENERIC_PARAM_LIST) && !it.has(ATTR))?;
-    let ty = owner
-        .self_type()
-        .filter(|it| it.range().len() == 1 && owner.parent().kind() == SOURCE_FILE)?;
-    let name = method
-        .name()?
-        .tokens()
-        .first()
-        .filter(|name| name.marked && cx.methods_named(&name.text).len() == 1)?;
-    if method.holds(&[TOKEN_TREE, IMPL])
-        || has_foreign_attribute(method)
-        || cx.names().is_hidden_from_us("self")
-        || cx.tree.all(MODULE).next().is_some()
-    {
-        return None;
-    }
-    let receiver = method.child(PARAM_LIST)?.child(SELF_PARAM);
-    let calls: Vec<Node> = cx
-        .tree
-        .all(IDENT)
-        .filter(|it| it.word() == &*name.text && it.parent().kind() != NAME)
-        .collect();
-    let mut edit = Edit::remove(method);
-    for leaf in &calls {
-        let holder = leaf
-            .parent()
-            .of(NAME_REF)
-            .filter(|_| !method.contains(*leaf))?
-            .parent();
-        edit = match holder.kind() {
-            METHOD_CALL_EXPR => {
-                let (value, wanted) = (
-                    holder.expr()?,
-                    receiver.filter(|it| !it.has(COLON) && !holder.has(GENERIC_ARG_LIST))?,
-                );
-                let is_lent = wanted.has(AMP) && !is_reference(cx, value, ty)?;
-                let borrow = if !is_lent {
-                    ""
-                } else if wanted.has(MUT_KW) {
-                    "&mut"
-                } else {
-                    "&"
-                };
-                let first = operand(
-                    value,
-                    if is_lent {
-                        Precedence::Prefix
-                    } else {
-                        Precedence::Open
-                    },
-                );
-                // Unlike a receiver, `&mut a` is in force while the other arguments are worked out.
-                (!wanted.has(MUT_KW)
-                    || !holder
-                        .argument_list()?
-                        .tokens()
-                        .iter()
-                        .any(|it| it.text == value.tokens()[0].text))
-                .then_some(())?;
-                let comma = if holder.arguments().is_empty() {
-                    ""
-                } else {
-                    ","
-                };
-                edit.and_splice(
-                    holder.start()..holder.argument_list()?.start() + 1,
-                    code![name, "(", borrow, first, comma],
-                )
-            }
-            _ => edit.and_splice(holder.parent().start()..leaf.end(), code![name]),
-        };
-    }
-    let own = cx.fresh_name("self", method);
-    let mut code = Code::new();
-    for leaf in method.descendants().filter(|it| it.is_leaf()) {
-        match (receiver.filter(|it| it.contains(leaf)), leaf.kind()) {
-            (Some(receiver), SELF_KW) if receiver.has(AMP) => code.extend(code![
-                own,
-                ":",
-                cx.slice(receiver.start()..leaf.start()),
-                ty
-            ]),
-            (Some(receiver), SELF_KW) => code.extend(code![
-                cx.slice(receiver.start()..leaf.start()),
-                own,
-                ":",
-                ty
-            ]),
-            (Some(_), _) => {}
-            (None, SELF_KW) if !leaf.is_before(&[COLON2]) => code.extend(code![own]),
-            (None, SELF_TYPE_KW) => code.extend(code![ty]),
-            _ => code.extend(code![leaf]),
-        }
-    }
-    // A result that borrows `self` is ambiguous beside another reference.
-    let is_ambiguous = receiver.is_some()
-        && method
-            .child(RET_TYPE)
-            .is_some_and(|it| it.holds(&[AMP, LIFETIME]))
-        && method.child(PARAM_LIST)?.find(AMP).count() > 1;
-    let is_last = method.parent().children().count() == 1;
-    (!is_ambiguous).then(|| {
-        edit.and_insert(owner.start(), code)
-            .forced_if(calls.len() == 1 || is_last && calls.len() < 5)
-    })
-}
-
-/// Whether a receiver is a reference to `ty`, where it is known to be that or `ty` itself.
-fn is_reference<'t>(cx: &Context<'t>, value: Node<'t>, ty: Node<'t>) -> Option<bool> {
-    if value.text() == "self" {
-        let method = value.enclosing(FN).filter(|it| {
-            it.parent()
-                .parent()
-                .self_type()
-                .is_some_and(|own| own.text() == ty.text())
-        })?;
-        return Some(method.child(PARAM_LIST)?.child(SELF_PARAM)?.has(AMP));
-    }
-    let own = cx.type_of(value)?;
-    (crate::rust::analysis::types::dereferenced(&own) == ty.word()).then(|| own.starts_with('&'))
 }

@@ -84,7 +84,7 @@ fn macro_with_braces(_: &Context, call: Node) -> Option<Edit> {
     let statement = call
         .parent()
         .of(EXPR_STMT)
-        .filter(|it| it.has(SEMICOLON) && !it.is_before(&[DOT2, DOT2EQ]))?;
+        .filter(|it| it.has(SEMICOLON) && !it.is_before(&[DOT2, DOT2EQ, R_CURLY]))?;
     let list = call.argument_list()?;
     let edit = Edit::splice(list.start()..list.start() + 1, code!["{"]);
     Some(edit.and_splice(list.end() - 1..statement.end(), code!["}"]))
@@ -126,7 +126,7 @@ pub fn may_be_tail<'t>(cx: &Context<'t>, expr: Node<'t>) -> bool {
         MACRO_EXPR
             if expr
                 .std_macro()
-                .is_some_and(|name| name.contains("print") || name.contains("assert")) =>
+                .is_some_and(|name| name.contains("print") || name == "assert") =>
         {
             return true;
         }
@@ -251,12 +251,10 @@ fn braces<'t>(cx: &Context<'t>, block: Node<'t>) -> Option<Edit> {
         }
         MATCH_ARM => {
             let needs_comma = !is_block_like(inner) && !block.is_before(&[COMMA, R_CURLY]);
-            let edit = unwrap(block, inner).claiming(block.end()..block.end() + 1);
-            let edit = if needs_comma {
-                edit.and_insert(block.end(), code![","])
-            } else {
-                edit
-            };
+            let mut edit = unwrap(block, inner).claiming(block.end()..block.end() + 1);
+            edit.changes[1]
+                .1
+                .extend(if needs_comma { code![","] } else { code![] });
             return (!precedence::starts_with_block(inner)).then_some(edit);
         }
         CLOSURE_EXPR => !parent.has(RET_TYPE),

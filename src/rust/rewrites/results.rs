@@ -109,10 +109,7 @@ fn else_after_jump<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
 
 /// `2*50-1` → `99`. The compiler has already checked that each step fits its type.
 fn fold_integers<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
-    let [left, right] = node.operands().filter(|_| {
-        !cx.program
-            .mentions("arithmetic_overflow overflowing_literals")
-    })?;
+    let [left, right] = node.operands().filter(|_| !cx.program.silences_checks)?;
     let ((one, suffix), (other, other_suffix)) =
         (literal::integer(left)?, literal::integer(right)?);
     let value = match node.operator() {

@@ -49,6 +49,19 @@ fn flatten_module<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
     if modules[0] != first || cx.program.is_library || cx.program.names_types || is_hidden {
         return None;
     }
+    // With every trait in scope and nothing private, a call must still have one method to find.
+    let is_inherent = |method: Node| {
+        method.parent().parent().kind() == IMPL && !method.parent().parent().has(FOR_KW)
+    };
+    let is_unrivalled = |name: Node| {
+        name.tokens()[0].marked && !cx.methods_named(name.word()).into_iter().any(is_inherent)
+    };
+    cx.tree
+        .all(TRAIT)
+        .flat_map(|it| it.find(FN))
+        .filter_map(Node::name)
+        .all(is_unrivalled)
+        .then_some(())?;
     let mut edit = Edit::default().claiming(cx.tree.root().range()).forced();
     for &module in &modules {
         let list = module.child(ITEM_LIST).filter(|it| {

@@ -187,7 +187,11 @@ fn unused_item<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Edit> {
 /// A method goes from a trait or `impl` of ours, and from all of that name, if nothing calls it.
 fn unused_member<'t>(cx: &Context<'t>, member: Node<'t>) -> Option<Edit> {
     member.parent().of(ASSOC_ITEM_LIST)?;
-    let name = member.name()?.word();
+    // `write!` calls it without naming it.
+    let name = member
+        .name()
+        .map(Node::word)
+        .filter(|name| *name != "write_fmt")?;
     let mut namesakes = cx.methods_named(name);
     if member.kind() == CONST {
         namesakes = vec![member];
@@ -326,6 +330,11 @@ fn unused_derive(cx: &Context, name: Node) -> Option<Edit> {
         .filter(|it| it.attribute_name() == "derive")?;
     let item = attribute.parent();
     let is_used = name.word() == "Default" && item.tokens().iter().any(|it| &*it.text == "default");
+    // For a `Copy` or `Eq` type, `std` takes short cuts past `clone` and `eq`.
+    let is_used = is_used
+        || [("Copy", "clone"), ("Eq", "eq")]
+            .iter()
+            .any(|(marker, method)| name.word() == *marker && !cx.methods_named(method).is_empty());
     let is_whole = name.is_after(&[L_PAREN, COMMA]) && name.is_before(&[R_PAREN, COMMA]);
     (is_whole && !is_used && is_ours_alone(cx, item)).then(|| {
         Edit::remove_listed(name)
@@ -337,8 +346,9 @@ fn unused_derive(cx: &Context, name: Node) -> Option<Edit> {
 /// `impl Display for A{…}` → nothing, if nothing shows an `A`.
 fn unused_impl<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     let name = node.implemented_trait()?.segments().pop()?.word();
-    let has_effect =
-        listed("Drop Deref DerefMut", name) || node.has(UNSAFE_KW) || node.find(IMPL).count() > 1;
+    let has_effect = listed("Drop Deref DerefMut Copy Eq FusedIterator", name)
+        || node.has(UNSAFE_KW)
+        || node.find(IMPL).count() > 1;
     let subject = node.self_type()?.segments().pop().map_or("", Node::word);
     (!has_effect && is_ours_alone(cx, node) && !cx.program.is_library)
         .then(|| Edit::remove(node).hinted(subject).hinted(name))

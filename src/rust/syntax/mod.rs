@@ -6,6 +6,7 @@ pub mod macros;
 mod parse;
 pub mod precedence;
 pub mod print;
+mod shapes;
 pub mod token;
 mod tree;
 

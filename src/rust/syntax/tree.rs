@@ -28,7 +28,9 @@ pub struct Tree {
     pub edition: Edition,
     entries: Vec<Entry>,
     leaf_of_token: Vec<NodeId>,
-    macros: FxHashMap<String, &'static str>,
+    /// The nodes of each kind, in order.
+    by_kind: Vec<Vec<NodeId>>,
+    pub(super) macros: FxHashMap<String, &'static str>,
 }
 
 impl Tree {
@@ -80,11 +82,24 @@ impl Tree {
                 }
             }
         }
+        let mut by_kind = vec![
+            Vec::new();
+            entries
+                .iter()
+                .map(|entry| entry.kind as usize + 1)
+                .max()
+                .unwrap_or(0)
+        ];
+        entries
+            .iter()
+            .enumerate()
+            .for_each(|(id, entry)| by_kind[entry.kind as usize].push(id));
         Ok(Self {
             tokens,
             edition,
             entries,
             leaf_of_token,
+            by_kind,
             macros,
         })
     }
@@ -219,13 +234,13 @@ impl<'t> Node<'t> {
         self.child(kind).is_some()
     }
 
-    /// Its children, if there are just so many.
+    /// Its children, if there are just so many and none is an attribute.
     pub fn split<const N: usize>(self) -> Option<[Self; N]> {
-        self.children()
-            .take(N + 1)
-            .collect::<Vec<_>>()
-            .try_into()
-            .ok()
+        let children: Vec<Self> = self.children().take(N + 1).collect();
+        children
+            .iter()
+            .all(|child| child.kind() != ATTR)
+            .then(|| children.try_into().ok())?
     }
 
     /// This node and all inside it.
@@ -234,11 +249,19 @@ impl<'t> Node<'t> {
     }
 
     pub fn find(self, kind: Kind) -> impl Iterator<Item = Self> {
-        self.descendants().filter(move |node| node.kind() == kind)
+        let all = self
+            .tree
+            .by_kind
+            .get(kind as usize)
+            .map_or(&[][..], Vec::as_slice);
+        let inside = all[all.partition_point(|&id| id < self.id)..]
+            .iter()
+            .take_while(move |&&id| id < self.entry().after);
+        inside.map(|&id| self.tree.node(id))
     }
 
     pub fn holds(self, kinds: &[Kind]) -> bool {
-        self.descendants().any(|node| kinds.contains(&node.kind()))
+        kinds.iter().any(|&kind| self.find(kind).next().is_some())
     }
 
     /// The children of its parent that follow it.
@@ -276,241 +299,8 @@ impl<'t> Node<'t> {
             .map_or(EOF, Node::kind)
     }
 
-    /// The name that it declares, or the field or method that it names.
-    pub fn name(self) -> Option<Self> {
-        self.parts()
-            .find(|node| matches!(node.kind(), NAME | NAME_REF))
-    }
-
-    pub fn is_named(self, name: &str) -> bool {
-        self.name().is_some_and(|own| own.word() == name)
-    }
-
-    pub fn is_expr(self) -> bool {
-        matches!(
-            self.kind(),
-            ARRAY_EXPR
-                | AWAIT_EXPR
-                | BIN_EXPR
-                | BLOCK_EXPR
-                | BREAK_EXPR
-                | CALL_EXPR
-                | CAST_EXPR
-                | CLOSURE_EXPR
-                | CONTINUE_EXPR
-                | FIELD_EXPR
-                | FOR_EXPR
-                | IF_EXPR
-                | INDEX_EXPR
-                | LET_EXPR
-                | LITERAL
-                | LOOP_EXPR
-                | MACRO_EXPR
-                | MATCH_EXPR
-                | METHOD_CALL_EXPR
-                | PAREN_EXPR
-                | PATH_EXPR
-                | PREFIX_EXPR
-                | RANGE_EXPR
-                | RECORD_EXPR
-                | REF_EXPR
-                | RETURN_EXPR
-                | TRY_EXPR
-                | TUPLE_EXPR
-                | UNDERSCORE_EXPR
-                | WHILE_EXPR
-        )
-    }
-
-    pub fn is_pattern(self) -> bool {
-        matches!(
-            self.kind(),
-            IDENT_PAT
-                | LITERAL_PAT
-                | MACRO_PAT
-                | OR_PAT
-                | PAREN_PAT
-                | PATH_PAT
-                | RANGE_PAT
-                | RECORD_PAT
-                | REF_PAT
-                | REST_PAT
-                | SLICE_PAT
-                | TUPLE_PAT
-                | TUPLE_STRUCT_PAT
-                | WILDCARD_PAT
-        )
-    }
-
-    pub fn is_type(self) -> bool {
-        matches!(
-            self.kind(),
-            ARRAY_TYPE
-                | DYN_TRAIT_TYPE
-                | FN_PTR_TYPE
-                | FOR_TYPE
-                | IMPL_TRAIT_TYPE
-                | INFER_TYPE
-                | MACRO_TYPE
-                | NEVER_TYPE
-                | PAREN_TYPE
-                | PATH_TYPE
-                | PTR_TYPE
-                | REF_TYPE
-                | SLICE_TYPE
-                | TUPLE_TYPE
-        )
-    }
-
-    pub fn is_item(self) -> bool {
-        matches!(
-            self.kind(),
-            CONST
-                | ENUM
-                | EXTERN_BLOCK
-                | EXTERN_CRATE
-                | FN
-                | IMPL
-                | MACRO_RULES
-                | MODULE
-                | STATIC
-                | STRUCT
-                | TRAIT
-                | TYPE_ALIAS
-                | UNION
-                | USE
-        )
-    }
-
-    pub fn exprs(self) -> impl Iterator<Item = Self> + Clone {
-        self.children().filter(|node| node.is_expr())
-    }
-
-    /// Its first expression: an operand, a receiver, a condition or an initial value.
-    pub fn expr(self) -> Option<Self> {
-        self.exprs().next()
-    }
-
-    pub fn pattern(self) -> Option<Self> {
-        self.children().find(|node| node.is_pattern())
-    }
-
-    pub fn ty(self) -> Option<Self> {
-        self.children().find(|node| node.is_type())
-    }
-
-    pub fn return_type(self) -> Option<Self> {
-        self.child(RET_TYPE)?.ty()
-    }
-
-    /// The parameters of a function or closure, other than `self`.
-    pub fn parameters(self) -> Vec<Self> {
-        let all = self.child(PARAM_LIST).into_iter().flat_map(Node::children);
-        all.filter(|node| node.kind() == PARAM).collect()
-    }
-
-    pub fn without_parentheses(self) -> Self {
-        match self.of(PAREN_EXPR).and_then(Node::expr) {
-            Some(inner) => inner.without_parentheses(),
-            None => self,
-        }
-    }
-
-    /// The list of arguments of a call, a method call or a standard macro.
-    pub fn argument_list(self) -> Option<Self> {
-        self.child(MACRO_CALL).unwrap_or(self).child(ARG_LIST)
-    }
-
-    pub fn arguments(self) -> Vec<Self> {
-        self.argument_list()
-            .into_iter()
-            .flat_map(Node::exprs)
-            .collect()
-    }
-
-    /// The standard macro that this expression calls, by its own name.
-    pub fn std_macro(self) -> Option<&'static str> {
-        let call = self.of(MACRO_EXPR)?.child(MACRO_CALL)?;
-        call.child(ARG_LIST)?;
-        self.tree.macros.get(call.child(PATH)?.word()).copied()
-    }
-
-    /// The receiver, if this calls the method of that name without arguments.
-    pub fn receiver_of(self, method: &str) -> Option<Self> {
-        self.of(METHOD_CALL_EXPR)
-            .filter(|call| call.is_named(method) && call.arguments().is_empty())?
-            .expr()
-    }
-
-    /// The statements of a block that has no label, keyword or attribute.
-    pub fn plain_block(self) -> Option<Self> {
-        let list = self.of(BLOCK_EXPR)?.child(STMT_LIST)?;
-        (list.start() == self.start() && !list.has(ATTR)).then_some(list)
-    }
-
-    /// The expression of a plain block that holds nothing else.
-    pub fn only_expr(self) -> Option<Self> {
-        let list = self.plain_block()?;
-        list.split()
-            .map(|[only]| only)
-            .filter(|only| only.is_expr() && !only.has(ATTR))
-    }
-
     /// The tokens between its first and its last.
     pub fn inside(self) -> Range<usize> {
         self.start() + 1..self.end() - 1
-    }
-
-    /// The operands of a binary operation.
-    pub fn operands(self) -> Option<[Self; 2]> {
-        self.of(BIN_EXPR)?.split()
-    }
-
-    pub fn is_assignment(self) -> bool {
-        self.kind() == BIN_EXPR
-            && matches!(
-                self.operator(),
-                EQ | PLUSEQ
-                    | MINUSEQ
-                    | STAREQ
-                    | SLASHEQ
-                    | PERCENTEQ
-                    | AMPEQ
-                    | PIPEEQ
-                    | CARETEQ
-                    | SHLEQ
-                    | SHREQ
-            )
-    }
-
-    /// The trait of an `impl` that has one.
-    pub fn implemented_trait(self) -> Option<Self> {
-        self.of(IMPL).filter(|node| node.has(FOR_KW))?.ty()
-    }
-
-    pub fn self_type(self) -> Option<Self> {
-        self.children().filter(|node| node.is_type()).last()
-    }
-
-    /// The segments of a path, or of the path that this node holds.
-    pub fn segments(self) -> Vec<Self> {
-        let path = self.of(PATH).or_else(|| self.child(PATH));
-        let paths = std::iter::successors(path, |path| path.child(PATH));
-        let mut segments: Vec<_> = paths.filter_map(|path| path.child(PATH_SEGMENT)).collect();
-        segments.reverse();
-        segments
-    }
-
-    /// The name of an attribute.
-    pub fn attribute_name(self) -> &'t str {
-        let mut tokens = self
-            .tokens()
-            .iter()
-            .skip_while(|token| token.kind != L_BRACK);
-        tokens.nth(1).map_or("", Token::name)
-    }
-
-    pub fn attributes(self) -> impl Iterator<Item = Self> {
-        self.children().filter(|node| node.kind() == ATTR)
     }
 }

@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import types
 import warnings
 from pathlib import Path
 
@@ -41,11 +42,12 @@ def run(code: str, typed: str) -> tuple[str, str]:
     sys.stdin = io.StringIO(typed)
     random.seed(0)
     ending = "status 0"
+    module = sys.modules["__main__"] = types.ModuleType("__main__")
     try:
         # It fires again and again, since the program may swallow an exception.
         signal.setitimer(signal.ITIMER_PROF, SECONDS, 0.01)
         with contextlib.redirect_stdout(output):
-            exec(code, {"__name__": "__main__"})  # noqa: S102
+            exec(code, vars(module))  # noqa: S102
     except SystemExit as error:
         ending = f"status {error.code or 0}"
     except (SyntaxError, TooSlow) as error:

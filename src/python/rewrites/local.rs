@@ -235,7 +235,7 @@ fn choose<T>(
     place: impl FnOnce() -> u64,
     cx: &mut Cx,
 ) -> Option<T> {
-    offers.retain(|offer| offer.0 > 0);
+    offers.retain(|offer| offer.0 + idioms::promise(offer.1, cx) > 0);
     if offers.is_empty() {
         return None;
     }

@@ -69,6 +69,7 @@ pub const LATE: &[(Rewrite, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 pub const FINISHING: &[(Rewrite, Pass)] = &[
     (imports::IMPORTS, imports::choose_forms),
     (aliases::ALIAS, aliases::introduce),
+    (idioms::PHRASES, idioms::shared_phrases),
     (variables::WALRUS, variables::walrus),
 ];
 

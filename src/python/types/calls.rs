@@ -1,10 +1,12 @@
 //! Functions, and calls of any kind.
 
+use rustc_hash::FxHashMap;
+
 use super::heap::{Part, Shape};
 use super::kind;
 use super::machine::{Machine, place};
 use super::value::{Cell, ObjectId, Value};
-use crate::python::ast::{Def, Expr, Ident, Keyword, Param, ParamKind, Stmt, StmtKind};
+use crate::python::ast::{Def, Expr, Ident, Keyword, Param, ParamKind, Stmt, StmtKind, VarId};
 
 /// Deeper calls wait for the end of the round, which bounds the stack.
 const DEEPEST_CALL: usize = 12;
@@ -16,6 +18,13 @@ pub enum Body<'t> {
     Expression(&'t Expr),
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    Never,
+    ForEffect,
+    ForResult,
+}
+
 pub struct Function<'t> {
     params: &'t [Param],
     body: Body<'t>,
@@ -23,7 +32,7 @@ pub struct Function<'t> {
     generator: Option<ObjectId>,
     /// For `*args` and `**kwargs`, their items.
     arguments: Vec<Cell>,
-    called: bool,
+    usage: Usage,
     running: bool,
     /// The last round in which it ran, and how often.
     runs: (u32, u32),
@@ -131,7 +140,7 @@ impl<'t> Machine<'t> {
                 body,
                 generator,
                 arguments,
-                called: false,
+                usage: Usage::Never,
                 running: false,
                 runs: (0, 0),
             }
@@ -204,9 +213,9 @@ impl<'t> Machine<'t> {
         for &id in callee.objects() {
             result.add(&match self.heap[id].shape {
                 Shape::Literal(_) => continue,
-                Shape::Function => self.call_function(id, arguments),
+                Shape::Function => self.call_function(here, id, arguments),
                 Shape::Method(function, instance) => {
-                    self.call_function(function, &arguments.after(Value::object(instance)))
+                    self.call_function(here, function, &arguments.after(Value::object(instance)))
                 }
                 Shape::Class if self.call_depth < 4 * DEEPEST_CALL => {
                     self.construct(here, id, arguments)
@@ -228,10 +237,15 @@ impl<'t> Machine<'t> {
         Value::unknown()
     }
 
-    fn call_function(&mut self, id: ObjectId, arguments: &Arguments) -> Value {
+    fn call_function(&mut self, here: usize, id: ObjectId, arguments: &Arguments) -> Value {
         let round = self.heap.round;
         if let Some(function) = self.functions.get_mut(&id) {
-            let mut changed = !std::mem::replace(&mut function.called, true);
+            let mut changed = function.usage == Usage::Never;
+            function.usage = function.usage.max(if self.discarded.contains(&here) {
+                Usage::ForEffect
+            } else {
+                Usage::ForResult
+            });
             for index in 0..function.params.len() {
                 let (mut value, surely_given) = argument(function.params, index, arguments);
                 if !surely_given {
@@ -299,6 +313,18 @@ impl<'t> Machine<'t> {
             .running = false;
     }
 
+    /// How the functions that `def` binds to each variable are used.
+    pub fn usages(&self) -> FxHashMap<VarId, Usage> {
+        let mut usages = FxHashMap::default();
+        for function in self.functions.values() {
+            if let Body::Block(def) = function.body {
+                let usage = usages.entry(def.name.id).or_insert(Usage::Never);
+                *usage = function.usage.max(*usage);
+            }
+        }
+        usages
+    }
+
     /// Runs the functions that unseen code may call, and those whose call was too deep.
     pub fn run_remaining_functions(&mut self) {
         let mut ids: Vec<ObjectId> = self.functions.keys().copied().collect();
@@ -311,10 +337,10 @@ impl<'t> Machine<'t> {
         for id in ids {
             if self.heap[id].escaped {
                 self.recurses |= matches!(self.functions[&id].body, Body::Block(_));
-                self.call_function(id, &anything);
+                self.call_function(0, id, &anything);
             }
             let function = &self.functions[&id];
-            if function.called && function.runs.0 != self.heap.round {
+            if function.usage != Usage::Never && function.runs.0 != self.heap.round {
                 self.run_function(id);
             }
         }

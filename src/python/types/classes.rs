@@ -147,7 +147,8 @@ impl<'t> Machine<'t> {
         }
         // An escaped class has an unknown `__init__`, to which the arguments escape.
         let initializer = self.heap.get(class, Part::Attribute("__init__"));
-        self.call(here, &initializer, &arguments.after(instance.clone()));
+        let result = self.call(here, &initializer, &arguments.after(instance.clone()));
+        self.heap.expose(&result, Exposure::Shown);
         instance.or(&Value::of(initializer.kinds & kind::UNKNOWN))
     }
 
@@ -207,7 +208,7 @@ impl<'t> Machine<'t> {
             ) => Value::str(Range::at_least(1.0)),
             (
                 "math" | "random" | "sys" | "sys.stdin" | "sys.stdout" | "dataclasses" | "heapq"
-                | "time" | "str",
+                | "time" | "itertools" | "collections" | "str",
                 _,
             ) => self.native(intern(&format!("{module}.{name}"))),
             _ => Value::unknown(),

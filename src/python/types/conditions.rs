@@ -94,6 +94,19 @@ impl<'t> Machine<'t> {
             .clone()
             .with_range(value.range.satisfying(op, Range::only(0.0)));
         kept.length = value.length.satisfying(op, Range::only(0.0));
+        let may_have_truth = |&id: &usize| {
+            let length = self.heap.length(&Value::object(id));
+            self.heap[id].kind() & kind::SIZED == 0
+                || !length.satisfying(op, Range::only(0.0)).is_empty()
+        };
+        let kept = kept.with_objects(
+            value
+                .objects()
+                .iter()
+                .copied()
+                .filter(may_have_truth)
+                .collect(),
+        );
         let never = if truth { kind::NONE } else { kind::OBJECT };
         let emptied = if kept.length.is_empty() { kind::STR } else { 0 };
         let gone = !kept.kinds & kind::BOOL;
@@ -162,7 +175,9 @@ impl<'t> Machine<'t> {
             }
             _ => {
                 self.heap.expose(&both, Exposure::Compared);
-                return Value::of(self.heap.kinds(&both) & kind::UNKNOWN);
+                if !self.compares_plainly {
+                    return Value::of(self.heap.kinds(&both) & kind::UNKNOWN);
+                }
             }
         }
         Value::default()
@@ -202,6 +217,18 @@ impl<'t> Machine<'t> {
             }
             _ => vec![classes.clone()],
         };
+        if let [class] = &classes[..]
+            && let (&[class], 0) = (class.objects(), class.kinds)
+            && self.heap[class].shape == Shape::Class
+            && !self.heap[class].escaped
+            && self.heap.kinds(value) & kind::UNKNOWN == 0
+        {
+            let is_one = |&id: &usize| self.heap[id].shape == Shape::Instance(class);
+            return Value::bool(
+                value.objects().iter().any(is_one),
+                value.kinds != 0 || !value.objects().iter().all(is_one),
+            );
+        }
         let kinds = self.heap.kinds(value);
         let accepted = classes
             .iter()

@@ -138,7 +138,18 @@ impl<'t> Machine<'t> {
             let item = self.eval(item);
             self.add_items(display.objects()[0], &item);
         }
-        display
+        let plain = items.iter().filter(|item| !item.is_starred()).count();
+        let least = if kind == kind::SET {
+            plain.min(1)
+        } else {
+            plain
+        };
+        let most = if plain == items.len() {
+            plain as f64
+        } else {
+            f64::INFINITY
+        };
+        self.heap.sized(display, Range::new(least as f64, most))
     }
 
     fn dict_display(&mut self, here: usize, entries: &'t [(Option<Expr>, Expr)]) -> Value {
@@ -158,6 +169,10 @@ impl<'t> Machine<'t> {
     /// Variables that `:=` binds in a comprehension are never in the state, so one turn does.
     fn comprehension(&mut self, here: usize, comp: &'t Comp) -> Value {
         let mut first = Some(self.eval(&comp.clauses[0].iter));
+        let length = match (&comp.clauses[..], &first) {
+            ([only], Some(iterable)) if only.ifs.is_empty() => self.heap.length(iterable),
+            _ => Range::NATURAL,
+        };
         let inner = match comp.kind {
             // It runs later, when the variables around it may have changed.
             CompKind::Generator => Env::default(),
@@ -176,7 +191,10 @@ impl<'t> Machine<'t> {
         let value = comp.value.as_ref().map(|value| self.eval_if_reached(value));
         self.frame.env = outer;
         match comp.kind {
-            CompKind::List => self.heap.collection(here, kind::LIST, &element),
+            CompKind::List => {
+                let list = self.heap.collection(here, kind::LIST, &element);
+                self.heap.sized(list, length)
+            }
             CompKind::Set => self.heap.collection(here, kind::SET, &element),
             CompKind::Generator => self.heap.collection(here, kind::ITERATOR, &element),
             CompKind::Dict => self.heap.dict(here, &element, &value.unwrap_or_default()),

@@ -4,10 +4,10 @@
 //! call it or fill it with anything, and an `UNKNOWN` value may be it. Comparing, hashing and
 //! printing are trusted neither to change their operands nor to keep them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::{Cell, ObjectId, Value};
-use super::{Kinds, kind};
+use super::{Kinds, Range, kind};
 use crate::python::ast::{Ident, VarId};
 
 /// A set with more objects than this lets the rest escape, which keeps the work linear.
@@ -54,6 +54,8 @@ pub enum Part {
     Attribute(Ident),
     /// Of a function.
     Result,
+    /// Of a collection when it is made.
+    Length,
 }
 
 #[derive(Debug)]
@@ -192,7 +194,9 @@ impl Heap {
             .unwrap_or_default();
         let mutable = matches!(
             object.shape,
-            Shape::Items(kind::LIST | kind::SET | kind::DICT) | Shape::Class | Shape::Instance(_)
+            Shape::Items(kind::LIST | kind::SET | kind::DICT | kind::DEQUE)
+                | Shape::Class
+                | Shape::Instance(_)
         );
         if object.escaped && mutable {
             value.or(&Value::unknown())
@@ -284,6 +288,24 @@ impl Heap {
         }
     }
 
+    /// The attributes that some class has, and that an instance may therefore only seem to have.
+    pub fn class_attributes(&self) -> FxHashSet<Ident> {
+        let classes = self
+            .objects
+            .iter()
+            .filter(|object| object.shape == Shape::Class);
+        let name = |part: &Part| {
+            if let Part::Attribute(name) = part {
+                Some(*name)
+            } else {
+                None
+            }
+        };
+        classes
+            .flat_map(|class| class.parts.keys().filter_map(name))
+            .collect()
+    }
+
     pub fn kinds(&self, value: &Value) -> Kinds {
         value
             .objects()
@@ -304,6 +326,52 @@ impl Heap {
             .with_objects(objects.collect())
     }
 
+    /// Records how long the new collection `value` is.
+    pub fn sized(&mut self, value: Value, length: Range) -> Value {
+        self.put(
+            value.objects()[0],
+            Part::Length,
+            &Value::int(length.meet(Range::NATURAL)),
+        );
+        value
+    }
+
+    pub fn length(&self, value: &Value) -> Range {
+        let unmeasured = if value.may_be(kind::BYTES | kind::UNKNOWN) {
+            Range::NATURAL
+        } else {
+            Range::EMPTY
+        };
+        let lengths = value.objects().iter().map(|&id| {
+            match (&self[id], self[id].parts.get(&Part::Length)) {
+                (
+                    Object {
+                        shape: Shape::Literal(_),
+                        ..
+                    },
+                    _,
+                ) => Range::EMPTY,
+                (
+                    Object {
+                        shape: Shape::Record(length),
+                        ..
+                    },
+                    _,
+                ) => Range::only(*length as f64),
+                (
+                    Object {
+                        resized: false,
+                        escaped: false,
+                        ..
+                    },
+                    Some(length),
+                ) => length.value.range,
+                _ => Range::NATURAL,
+            }
+        });
+        lengths.fold(value.length.join(unmeasured), Range::join)
+    }
+
     /// What iterating gives.
     pub fn items(&mut self, value: &Value) -> Value {
         let mut items = Value::of(value.kinds & kind::UNKNOWN);
@@ -311,7 +379,7 @@ impl Heap {
             items.add(&Value::character());
         }
         if value.may_be(kind::BYTES) {
-            items.add(&Value::int(super::Range::new(0.0, 255.0)));
+            items.add(&Value::int(Range::new(0.0, 255.0)));
         }
         for &id in value.objects() {
             match self[id].shape {

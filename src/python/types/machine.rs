@@ -1,6 +1,6 @@
 //! Runs a program on sets of values, over and over until no set grows.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::calls::Function;
 use super::env::Env;
@@ -33,11 +33,14 @@ pub struct Machine<'t> {
     pub heap: Heap,
     pub frame: Frame,
     pub variables: Variables,
+    pub compares_plainly: bool,
     pub recurses: bool,
     pub functions: FxHashMap<ObjectId, Function<'t>>,
     pub dataclass_fields: FxHashMap<ObjectId, Vec<Ident>>,
     pub loop_heads: FxHashMap<usize, Env>,
     pub call_depth: usize,
+    /// The calls whose result nothing uses.
+    pub discarded: FxHashSet<usize>,
     /// The value of each read of a variable that is surely bound, by its place.
     pub reads: FxHashMap<usize, Value>,
     /// In a query, the same values by [`Name::fact`].

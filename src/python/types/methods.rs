@@ -7,7 +7,7 @@ use super::value::{ObjectId, Value};
 use super::{Range, kind};
 use crate::python::ast::Ident;
 
-const COLLECTIONS: super::Kinds = kind::LIST | kind::TUPLE | kind::SET | kind::DICT;
+const COLLECTIONS: super::Kinds = kind::LIST | kind::TUPLE | kind::SET | kind::DICT | kind::DEQUE;
 
 impl Machine<'_> {
     pub fn call_method(
@@ -78,7 +78,7 @@ impl Machine<'_> {
         name: &str,
         arguments: &Arguments,
     ) -> Option<Value> {
-        use kind::{DICT, LIST, SET, TUPLE};
+        use kind::{DEQUE, DICT, LIST, SET, TUPLE};
         if !arguments.are_plain() || !arguments.keywords.is_empty() && name != "sort" {
             return None;
         }
@@ -126,17 +126,18 @@ impl Machine<'_> {
         }
         self.heap.mutate(id, !matches!(name, "sort" | "reverse"));
         match (kind, name, args) {
-            (LIST, "append", [item]) | (LIST, "insert", [_, item]) | (SET, "add", [item]) => {
-                self.add_items(id, item)
-            }
-            (LIST, "extend", [more]) | (SET, "update", [more]) => {
+            (LIST | DEQUE, "append", [item])
+            | (DEQUE, "appendleft", [item])
+            | (LIST, "insert", [_, item])
+            | (SET, "add", [item]) => self.add_items(id, item),
+            (LIST | DEQUE, "extend", [more]) | (SET, "update", [more]) => {
                 let more = self.heap.items(more);
                 self.add_items(id, &more);
             }
             (LIST | SET, "remove" | "discard", [_]) => self.heap.expose(&items, Exposure::Compared),
             (LIST, "sort", []) => self.sort(here, &items, arguments),
             (_, "clear" | "reverse", []) => {}
-            (LIST | SET, "pop", [] | [_]) => return Some(items),
+            (LIST | SET | DEQUE, "pop" | "popleft", [] | [_]) => return Some(items),
             (DICT, "pop", [_, default @ ..]) => {
                 return Some(default.iter().fold(entries, Value::or));
             }

@@ -23,6 +23,9 @@ mod value;
 
 use std::cell::{Cell, RefCell};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use calls::Usage;
 pub use heap::Exposure;
 use heap::{Heap, Shape};
 use machine::{Machine, place};
@@ -32,7 +35,7 @@ use value::Value;
 pub use value::{Kinds, kind};
 
 use super::analysis::Facts;
-use super::ast::{Block, Expr, Slot, walk_exprs_mut};
+use super::ast::{Block, Expr, Ident, Name, Slot, VarId, walk_exprs_mut};
 use crate::shrink::Options;
 
 /// The [`super::ast::Name::fact`] that says only that the variable is bound.
@@ -44,7 +47,7 @@ pub struct Type {
     pub kinds: Kinds,
     /// Of an integer or a boolean.
     pub range: Range,
-    /// Of a string, or of a tuple whose length is known.
+    /// Of a string or a collection.
     pub length: Range,
     /// Some code changes it in place.
     pub mutated: bool,
@@ -71,14 +74,16 @@ impl Type {
 
     /// Its truth, if that is always the same.
     pub fn truth(&self) -> Option<bool> {
-        let measures = self.range.join(self.length);
-        if self.is(kind::INTEGER | kind::STR | kind::OBJECT)
-            && !self.range.contains(0.0)
-            && !self.length.contains(0.0)
-        {
+        let length = if self.kinds & kind::SIZED == 0 {
+            Range::EMPTY
+        } else {
+            self.length
+        };
+        let measured = kind::INTEGER | kind::SIZED;
+        if self.is(measured | kind::OBJECT) && !self.range.contains(0.0) && !length.contains(0.0) {
             Some(true)
         } else {
-            (self.is(kind::INTEGER | kind::STR | kind::NONE) && measures.within(0.0, 0.0))
+            (self.is(measured | kind::NONE) && self.range.join(length).within(0.0, 0.0))
                 .then_some(false)
         }
     }
@@ -93,6 +98,8 @@ pub struct Types {
     pub survey: Survey,
     /// Some function may call itself, so frames are precious.
     pub recurses: bool,
+    pub class_attributes: FxHashSet<Ident>,
+    usages: FxHashMap<VarId, Usage>,
     guessing: Cell<bool>,
 }
 
@@ -102,9 +109,15 @@ impl Types {
         let survey = Survey::of(module, facts, options);
         let mut machine = Machine {
             variables: survey.variables.clone(),
+            compares_plainly: survey.compares_plainly,
             ..Machine::default()
         };
         let settled = machine.run(module);
+        let usages = if settled {
+            machine.usages()
+        } else {
+            FxHashMap::default()
+        };
         let Machine {
             mut heap,
             mut reads,
@@ -123,6 +136,8 @@ impl Types {
             }
         });
         Self {
+            usages,
+            class_attributes: heap.class_attributes(),
             heap: RefCell::new(settled.then_some(heap)),
             facts: known,
             survey,
@@ -138,6 +153,14 @@ impl Types {
     /// The type of what iterating over `expr` gives.
     pub fn of_items(&self, expr: &Expr) -> Type {
         self.query(expr, true)
+    }
+
+    /// What the calls of the function that is defined by this name are for.
+    pub fn usage(&self, function: Name) -> Usage {
+        self.usages
+            .get(&function.id)
+            .copied()
+            .unwrap_or(Usage::ForResult)
     }
 
     /// Runs `ask`, taking each value that is partly known to be like its known part.
@@ -156,6 +179,7 @@ impl Types {
         let mut machine = Machine {
             heap,
             facts: &self.facts,
+            compares_plainly: self.survey.compares_plainly,
             ..Machine::default()
         };
         let mut value = machine.eval(expr);
@@ -177,7 +201,7 @@ impl Types {
         let mut summary = Type {
             kinds,
             range: value.range,
-            length: value.length,
+            length: heap.length(value),
             mutated: false,
             resized: false,
         };
@@ -187,11 +211,6 @@ impl Types {
         for object in value.objects().iter().map(|&id| &heap[id]) {
             summary.mutated |= object.mutated || object.escaped;
             summary.resized |= object.resized || object.escaped;
-            summary.length = summary.length.join(match object.shape {
-                Shape::Record(length) => Range::only(length as f64),
-                Shape::Items(_) => Range::NATURAL,
-                _ => Range::EMPTY,
-            });
         }
         summary
     }

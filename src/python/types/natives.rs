@@ -26,7 +26,6 @@ fn inspection(name: &str, arguments: &Arguments) -> Option<(Value, Exposure)> {
         }
         "bin" | "hex" | "oct" => (Value::str(Range::at_least(3.0)), Compared),
         "chr" => (Value::character(), Compared),
-        "len" => (natural(), Hidden),
         "bool" => (Value::of(kind::BOOL), Hidden),
         "ord" | "math.gcd" | "math.isqrt" | "math.comb" | "math.lcm" | "random.getrandbits" => {
             (natural(), Compared)
@@ -72,6 +71,22 @@ impl Machine<'_> {
         let args = &arguments.positional[..];
         match name {
             "sorted" | "min" | "max" => self.ordering(here, name, arguments),
+            "itertools.product" | "itertools.permutations" | "itertools.combinations" => {
+                let pools = if name == "itertools.product" {
+                    args
+                } else {
+                    args.get(..1)?
+                };
+                let items = pools
+                    .iter()
+                    .fold(Value::default(), |all, pool| all.or(&self.heap.items(pool)));
+                arguments
+                    .all()
+                    .skip(pools.len())
+                    .for_each(|count| _ = self.as_index(count));
+                let tuple = self.heap.collection(here, kind::TUPLE, &items);
+                Some(self.heap.collection(here, kind::ITERATOR, &tuple))
+            }
             "enumerate" => {
                 let start = args.get(1).or(arguments.keyword("start"));
                 let start = start.cloned().unwrap_or(Value::int(Range::only(0.0)));
@@ -108,6 +123,7 @@ impl Machine<'_> {
             ("int", [text]) if self.heap.kinds(text) == kind::STR && text.length.high <= 1.0 => {
                 Value::int(Range::new(0.0, 9.0))
             }
+            ("len", [sized]) => Value::int(self.heap.length(sized)),
             ("int", [value]) => Value::int(self.as_index(value)),
             ("int", [_, _]) => {
                 args.iter()
@@ -143,6 +159,12 @@ impl Machine<'_> {
                 let other = self.overloaded(&[left, right]);
                 pair.or(&other)
             }
+            // The class of an instance could be used to make or to change others.
+            ("type", [value]) if self.heap.kinds(value) & (kind::OBJECT | kind::UNKNOWN) == 0 => {
+                self.heap
+                    .expose_apart(value, Exposure::Shown, Exposure::Hidden);
+                Value::unknown()
+            }
             ("isinstance", [value, classes]) => {
                 self.heap
                     .expose_apart(value, Exposure::Shown, Exposure::Hidden);
@@ -174,8 +196,16 @@ impl Machine<'_> {
                 } else {
                     Range::EMPTY
                 };
-                self.heap
-                    .collection(here, kind::RANGE, &Value::int(rising.join(falling)))
+                let range =
+                    self.heap
+                        .collection(here, kind::RANGE, &Value::int(rising.join(falling)));
+                let count = stop.apply(BinOp::Sub, start);
+                let length = if step.single() == Some(1) {
+                    Range::new(count.low.max(0.0), count.high.max(0.0))
+                } else {
+                    Range::NATURAL
+                };
+                self.heap.sized(range, length)
             }
             _ => return None,
         })
@@ -209,6 +239,25 @@ impl Machine<'_> {
                     return None;
                 }
                 (kind, items(self, args).pop().unwrap_or_default())
+            }
+            ("collections.deque", [] | [_]) => {
+                (kind::DEQUE, items(self, args).pop().unwrap_or_default())
+            }
+            ("itertools.chain", _) => (
+                kind::ITERATOR,
+                items(self, args).iter().fold(Value::default(), Value::or),
+            ),
+            ("itertools.count", [] | [_])
+                if args
+                    .iter()
+                    .all(|start| self.heap.kinds(start) & !kind::INT == 0) =>
+            {
+                (
+                    kind::ITERATOR,
+                    Value::int(Range::at_least(
+                        args.first().map_or(0.0, |start| start.range.low),
+                    )),
+                )
             }
             ("dict", []) => (kind::DICT, Value::default()),
             ("zip", _) => {

@@ -6,7 +6,8 @@ use super::value::{ObjectId, Value};
 use super::{Range, kind};
 use crate::python::ast::{BinOp, UnaryOp};
 
-const MAY_OVERLOAD: super::Kinds = kind::UNKNOWN | kind::OBJECT | kind::VIEW | kind::DICT;
+const MAY_OVERLOAD: super::Kinds =
+    kind::UNKNOWN | kind::OBJECT | kind::VIEW | kind::DICT | kind::DEQUE;
 
 impl Machine<'_> {
     pub fn unary(&mut self, op: UnaryOp, operand: &Value) -> Value {
@@ -119,7 +120,23 @@ impl Machine<'_> {
             if kinds & kind != 0 {
                 let operands = self.heap.only(&left.clone().or(right), kind);
                 let items = self.heap.items(&operands);
-                result.add(&self.heap.collection(here, kind, &items));
+                let lengths =
+                    [left, right].map(|side| self.heap.length(&self.heap.only(side, kind)));
+                let length = match op {
+                    BinOp::Add => lengths[0].apply(op, lengths[1]),
+                    BinOp::Mul => lengths[0]
+                        .apply(op, right.range)
+                        .join(lengths[1].apply(op, left.range)),
+                    _ => Range::NATURAL,
+                };
+                // A negative count gives an empty list.
+                let length = if length.low < 0.0 {
+                    length.join(Range::only(0.0))
+                } else {
+                    length
+                };
+                let collection = self.heap.collection(here, kind, &items);
+                result.add(&self.heap.sized(collection, length));
             }
         }
         result

@@ -20,7 +20,10 @@ impl<'t> Machine<'t> {
 
     fn statement(&mut self, stmt: &'t Stmt) {
         match &stmt.kind {
-            StmtKind::Expr(value) => _ = self.eval(value),
+            StmtKind::Expr(value) => {
+                self.note_discarded(value);
+                self.eval(value);
+            }
             StmtKind::Assign(targets, value) => {
                 let value = self.eval(value);
                 targets.iter().for_each(|target| self.store(target, &value));
@@ -132,8 +135,10 @@ impl<'t> Machine<'t> {
 
     /// Most annotations only name types, and a type that is only named is never called.
     pub fn annotation(&mut self, annotation: &'t Expr) {
-        if annotation
-            .any(&mut |part| matches!(part, Expr::Call(..) | Expr::Walrus(..) | Expr::Lambda(..)))
+        if self.variables.annotations_matter
+            || annotation.any(&mut |part| {
+                matches!(part, Expr::Call(..) | Expr::Walrus(..) | Expr::Lambda(..))
+            })
         {
             let skipped = self.frame.env.clone();
             self.eval_and_lose(annotation);
@@ -241,6 +246,21 @@ impl<'t> Machine<'t> {
         self.frame.env.merge(after);
     }
 
+    fn note_discarded(&mut self, expr: &Expr) {
+        match expr {
+            Expr::Call(..) => _ = self.discarded.insert(place(expr)),
+            Expr::Logic(_, operands) => operands
+                .last()
+                .into_iter()
+                .for_each(|last| self.note_discarded(last)),
+            Expr::If(_, then, otherwise) => [then, otherwise]
+                .iter()
+                .for_each(|value| self.note_discarded(value)),
+            Expr::Tuple(items) => items.iter().for_each(|item| self.note_discarded(item)),
+            _ => {}
+        }
+    }
+
     fn augment(&mut self, target: &'t Expr, op: BinOp, value: &'t Expr) {
         let updated = |machine: &mut Self, old: Value| {
             let value = machine.eval(value);
@@ -316,7 +336,7 @@ impl<'t> Machine<'t> {
 
     fn set_item(&mut self, object: &Value, is_slice: bool, key: &Value, value: &Value) {
         self.heap.expose(key, Exposure::Compared);
-        if self.heap.kinds(object) & (kind::UNKNOWN | kind::OBJECT) != 0 {
+        if self.heap.kinds(object) & (kind::UNKNOWN | kind::OBJECT | kind::DEQUE) != 0 {
             [key, value]
                 .into_iter()
                 .for_each(|part| self.heap.escape(part));

@@ -21,6 +21,8 @@ pub struct Variables {
     pub exposed: FxHashSet<VarId>,
     /// They belong to a class body, where an unbound name falls back on a global.
     pub members: FxHashSet<VarId>,
+    /// Code that we can't see may use the classes that annotations name.
+    pub annotations_matter: bool,
 }
 
 #[derive(Default)]
@@ -28,8 +30,11 @@ pub struct Survey {
     pub(super) variables: Variables,
     /// Variables that are read outside the bodies of the loops that bind them.
     unconfined: FxHashSet<VarId>,
+    looped: FxHashSet<VarId>,
     /// For every object, `format` agrees with `str`, and neither prints or fails.
     pub formats_plainly: bool,
+    /// Every comparison gives a boolean.
+    pub compares_plainly: bool,
     /// A `StopIteration` may be raised, which a generator or `map` would treat differently.
     pub stops: bool,
     /// The program may read the message of an error that Python itself raised.
@@ -55,6 +60,8 @@ impl Survey {
         walk_exprs(module, &mut |expr, slot| {
             survey.expression(expr, slot, facts)
         });
+        survey.variables.annotations_matter = !is_closed || facts.sight.annotations;
+        survey.compares_plainly = is_closed && facts.plain_objects;
         survey.confine(module, &mut Vec::new());
         let Variables {
             exposed, members, ..
@@ -69,10 +76,12 @@ impl Survey {
             shared,
             exposed,
             members,
+            ..
         } = &self.variables;
         [shared, exposed, members, &self.unconfined]
             .iter()
             .all(|set| !set.contains(&name.id))
+            && self.looped.contains(&name.id)
     }
 
     fn variable(&mut self, name: Name, facts: &Facts) {
@@ -211,6 +220,7 @@ impl Survey {
             // An inner loop's variable would outlive it in the outer loop's body.
             self.unconfined
                 .extend(bound.iter().filter(|id| looping.contains(id)));
+            self.looped.extend(&bound);
             looping.extend(bound);
             stmt.blocks(&mut |inner| {
                 self.confine(inner, looping);

@@ -73,6 +73,14 @@ fn integers_have_bounds() {
 }
 
 #[test]
+fn a_length_holds_until_something_resizes() {
+    spans("a=[0]*3+[1];a[0]=2;print(len(a))", 4.0, 4.0);
+    spans("a=[0]*3;b=a;b.pop();print(len(a))", 0.0, MANY);
+    spans("print(len([0]*-3))", 0.0, 0.0);
+    spans("print(len({1,1}))", 1.0, 2.0);
+}
+
+#[test]
 fn values_pass_through_functions() {
     has("def f(a,b=''):print(b)\nf(1);f(2,b=1.5)", STR | FLOAT);
     has("def f(n):return n and f(n-1)+1\nprint(f(9))", INT);

@@ -26,12 +26,13 @@ pub mod kind {
     pub const VIEW: Kinds = 1 << 12;
     /// A function, or an instance of a class that leaves truth, formatting and attributes alone.
     pub const OBJECT: Kinds = 1 << 13;
-    pub const UNKNOWN: Kinds = 1 << 14;
+    pub const DEQUE: Kinds = 1 << 14;
+    pub const UNKNOWN: Kinds = 1 << 15;
 
     pub const INTEGER: Kinds = BOOL | INT;
     pub const NUMBER: Kinds = INTEGER | FLOAT;
     pub const SEQUENCE: Kinds = STR | BYTES | LIST | TUPLE | RANGE;
-    pub const SIZED: Kinds = SEQUENCE | SET | DICT | VIEW;
+    pub const SIZED: Kinds = SEQUENCE | SET | DICT | VIEW | DEQUE;
     pub const SCALAR: Kinds = NONE | NUMBER | STR | BYTES;
     pub const KNOWN: Kinds = UNKNOWN - 1;
 }

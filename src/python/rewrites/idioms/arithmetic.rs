@@ -50,7 +50,7 @@ impl Sum {
     }
 
     /// Its spellings. One that is a lone boolean term would be a boolean.
-    pub fn spellings(&self) -> Vec<Expr> {
+    pub fn spellings(&self, cx: &Cx) -> Vec<Expr> {
         let join = |first: Option<Expr>, terms: &[(bool, Expr)]| {
             terms.iter().fold(first, |sum, (negative, term)| {
                 Some(match (sum, negative) {
@@ -79,6 +79,10 @@ impl Sum {
             } else {
                 Expr::unary(UnaryOp::Neg, term.take())
             };
+            // Python 3.12 warns of `~` on a boolean.
+            if !cx.is(&inner, kind::INT) {
+                continue;
+            }
             (*negative, *term) = (self.constant > 0, Expr::unary(UnaryOp::Invert, inner));
             spellings.extend(join(None, &terms));
         }
@@ -86,7 +90,7 @@ impl Sum {
     }
 
     pub fn shortest(&self, slot: Slot, cx: &Cx) -> Expr {
-        super::shortest(self.spellings(), slot, cx).expect("a sum has a spelling")
+        super::shortest(self.spellings(cx), slot, cx).expect("a sum has a spelling")
     }
 }
 
@@ -105,7 +109,7 @@ pub fn sum(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     if !sum.is_whole(cx) {
         return vec![];
     }
-    sum.spellings()
+    sum.spellings(cx)
         .into_iter()
         .filter(|spelling| cx.is(spelling, kind::INT))
         .collect()
@@ -176,6 +180,15 @@ pub fn operator(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         }
     }
     match (op, right) {
+        (BinOp::Mul | BinOp::Div, _) if right.as_i64() == Some(1) && cx.is(left, kind::FLOAT) => {
+            offers.push(left.clone())
+        }
+        (BinOp::Add, _) if left.as_i64().is_some_and(|number| number < 0) => {
+            offers.extend(
+                left.as_i64()
+                    .map(|number| binary(right, BinOp::Sub, &Expr::int(-number))),
+            );
+        }
         (BinOp::Mul, _) if right.as_i64() == Some(-1) => {
             offers.push(Expr::unary(UnaryOp::Neg, left.clone()))
         }
@@ -265,6 +278,9 @@ pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
                 && cx.types.of(right).is_integer_within(1.0, 1e15);
             exact.then(|| binary(left, BinOp::FloorDiv, right))
         }
+        (("math", "fabs"), [number]) if cx.is(number, kind::FLOAT) => {
+            builtin_call("abs", args.to_vec(), cx)
+        }
         (("math", "trunc"), [number]) if cx.is(number, kind::NUMBER) => {
             builtin_call("int", args.to_vec(), cx)
         }
@@ -284,6 +300,47 @@ pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         _ => None,
     };
     offer.into_iter().collect()
+}
+
+/// `math.floor(x)` → `int(x//1)`, `math.pow(x,n)` → `x**n`, where few uses keep the import alive
+pub fn without_import(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let offer = || {
+        let (callee, args) = expr.as_call()?;
+        let ("math", name) = cx.facts.imported(callee)? else {
+            return None;
+        };
+        let import = if let Expr::Attribute(module, _) = callee {
+            module
+        } else {
+            callee
+        };
+        let negative = |number| Expr::unary(UnaryOp::Neg, number);
+        let floor = |number| {
+            builtin_call(
+                "int",
+                vec![Expr::binary(number, BinOp::FloorDiv, Expr::int(1))],
+                cx,
+            )
+        };
+        // Both forms fail on the same values, but with different errors.
+        match (name, args) {
+            _ if cx.facts.catches
+                || cx.options.library
+                || cx.facts.var(import.as_name()?).reads > 2 =>
+            {
+                None
+            }
+            ("floor", [number]) if cx.is(number, kind::NUMBER) => floor(number.clone()),
+            ("ceil", [number]) if cx.is(number, kind::NUMBER) => {
+                floor(negative(number.clone())).map(negative)
+            }
+            ("pow", [base, power]) if cx.is(base, kind::FLOAT) && cx.is(power, kind::INTEGER) => {
+                Some(binary(base, BinOp::Pow, power))
+            }
+            _ => None,
+        }
+    };
+    offer().into_iter().collect()
 }
 
 #[cfg(test)]
@@ -316,6 +373,19 @@ mod tests {
         keeps(
             ARITHMETIC,
             "x**2,(x+y)//2,x*(y*x),i*2.,i/2.,i*.5,x+-i,2.**i,p*1",
+        );
+    }
+
+    #[test]
+    fn rounding_needs_no_import() {
+        block_shortens(
+            IMPORT_FREE,
+            "from math import ceil;u(ceil(x))",
+            "from math import ceil;u(-int(-x//1))",
+        );
+        block_keeps(
+            IMPORT_FREE,
+            "import math\ntry:math.floor(x)\nexcept OverflowError:u()",
         );
     }
 

@@ -3,7 +3,7 @@
 use super::shapes::{
     as_assignment, as_expression, assignment, builtin_call, edit, mentions, replace,
 };
-use crate::python::ast::{BinOp, Expr, Slot, Stmt, StmtKind, Use};
+use crate::python::ast::{BinOp, Expr, LogicOp, Slot, Stmt, StmtKind, Use};
 use crate::python::rewrites::{Cx, Edit, Spot};
 use crate::python::types::kind;
 
@@ -56,7 +56,7 @@ pub fn augmented(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     offer().into_iter().collect()
 }
 
-/// `x+=-1` → `x-=1`, `x*=2.0` → `x*=2`, `x=a;x+=b` → `x=a+b`
+/// `x+=-1` → `x-=1`, `x*=2.0` → `x*=2`, `x=a;x+=b` → `x=a+b`, `x+=a;return x` → `return x+a`
 pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     if let [
         first,
@@ -83,6 +83,19 @@ pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let StmtKind::AugAssign(target, op, change) = &stmts[0].kind else {
         return vec![];
     };
+    if let Some(StmtKind::Return(Some(result @ Expr::Name(name)))) =
+        stmts.get(1).map(|next| &next.kind)
+        && result == target
+        && cx.is(target, kind::SCALAR)
+        && cx.is_private(*name)
+        && !spot.guarded
+    {
+        return vec![replace(
+            stmts,
+            2,
+            StmtKind::Return(Some(Expr::binary(target.clone(), *op, change.clone()))),
+        )];
+    }
     if !cx.is(target, kind::NUMBER) {
         return vec![];
     }
@@ -120,7 +133,11 @@ pub fn chained(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             StmtKind::Assign(parts.clone(), first.clone()),
         )];
     }
-    let is_repeatable = value.is_constant()
+    let is_constant = value.is_constant()
+        || value
+            .as_comparison()
+            .is_some_and(|(left, _, right)| left.as_i64().and(right.as_i64()).is_some());
+    let is_repeatable = is_constant
         || value.as_name().is_some_and(|name| {
             !cx.facts.var(name).volatile
                 && targets
@@ -136,7 +153,7 @@ pub fn chained(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         let joins = match between {
             [] => is_copy || is_repeatable && again == value,
             _ => {
-                value.is_constant()
+                is_constant
                     && again == value
                     && more
                         .iter()
@@ -214,13 +231,43 @@ pub fn tuple(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             assignment(&targets, Expr::Tuple(vec![value.clone(), saved.clone()])),
         ));
     }
+    // `t=a;a=b;b=t+a` → `a,b=b,a+b`
+    if let [
+        (Expr::Name(spare), Expr::Name(saved)),
+        (first @ Expr::Name(old), value),
+        (second, next),
+        ..,
+    ] = pairs[..]
+        && saved == old
+        && [*spare, *old].iter().all(|&name| cx.is_private(name))
+        && cx.facts.var(*spare).reads == 1
+        && next.mentions(*spare)
+        && ![value, second].iter().any(|part| part.mentions(*spare))
+        && (!next.mentions(*old) || value.as_name().is_some_and(|name| cx.is_private(name)))
+        && !next.is_tied_to_scope()
+        && !value.is_tied_to_scope()
+        && !spot.guarded
+    {
+        let mut next = next.clone();
+        next.walk_mut(Slot::VALUE, &mut |part, _| match part.as_name() {
+            Some(name) if name == *spare => *part = Expr::Name(*saved),
+            Some(name) if name == *old => *part = value.clone(),
+            _ => {}
+        });
+        let targets = Expr::Tuple(vec![first.clone(), second.clone()]);
+        offers.push(replace(
+            stmts,
+            3,
+            assignment(&targets, Expr::Tuple(vec![value.clone(), next])),
+        ));
+    }
     if let Some((_, Expr::Subscript(source, _))) = pairs.first()
         && let Some(name) = source.as_name()
         && let known = cx.types.of(source)
         && let Some(length @ 2..) = known
             .length
             .single()
-            .filter(|_| known.is(kind::TUPLE | kind::STR))
+            .filter(|_| known.is(kind::TUPLE | kind::STR | kind::LIST))
         && let Some(pairs) = pairs.get(..length as usize)
         && pairs.iter().zip(0..).all(|((target, value), index)| {
             target.as_name().is_some_and(|own| own != name)
@@ -283,7 +330,7 @@ pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let (targets, values): (Vec<Expr>, Vec<Expr>) = literals
         .map(|&(target, value)| (target.clone(), value.clone()))
         .unzip();
-    for values in super::tables::sequences(&values) {
+    for values in super::tables::sequences(&values, cx) {
         offers.push(replace(
             stmts,
             targets.len(),
@@ -328,7 +375,11 @@ pub fn can_store_back(place: &Expr, change: &Expr, cx: &Cx) -> bool {
                 && !change.any(&mut |part| matches!(part, Expr::Walrus(..)))
                 && (variable.is_private() || name.fact != 0)
         }
-        Expr::Attribute(object, _) => cx.is(object, kind::OBJECT) && cx.is_quiet(change),
+        Expr::Attribute(object, name) => {
+            cx.is(object, kind::OBJECT)
+                && !cx.types.class_attributes.contains(name)
+                && cx.is_quiet(change)
+        }
         Expr::Subscript(object, index) => {
             cx.is(object, kind::LIST | kind::DICT)
                 && !matches!(**index, Expr::Slice(_))
@@ -410,6 +461,86 @@ pub fn extension(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
     offers
 }
 
+/// `a,b=x,y` → `a=x;b=y`, which the other rules can work on
+pub fn split(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = |backwards: bool| {
+        let (Expr::Tuple(targets), values) =
+            as_assignment(&stmts[0]).filter(|_| !cx.finishing && !spot.in_class)?
+        else {
+            return None;
+        };
+        let values = values
+            .as_items()
+            .filter(|values| values.len() == targets.len() && (2..REACH).contains(&values.len()))?;
+        let mut pairs: Vec<(&Expr, &Expr)> = targets.iter().zip(values).collect();
+        if backwards {
+            let names: Vec<_> = targets.iter().map(Expr::as_name).collect::<Option<_>>()?;
+            (names.len() == 2 && names[0] != names[1] && cx.commute(&values[0], &values[1]))
+                .then(|| pairs.reverse())?;
+        }
+        // Each store now comes before the later values.
+        let is_unseen = |target: &Expr, value: &Expr| match target {
+            Expr::Name(name) => {
+                !value.mentions(*name)
+                    && (cx.is_harmless(value) || cx.is_private(*name) && !spot.guarded)
+            }
+            _ => value.is_constant() && !target.is_starred(),
+        };
+        let apart = (0..pairs.len()).all(|index| {
+            pairs[index + 1..]
+                .iter()
+                .all(|later| is_unseen(pairs[index].0, later.1))
+        });
+        let parts: Vec<Stmt> = pairs
+            .iter()
+            .map(|&(target, value)| stmts[0].with(assignment(target, value.clone())))
+            .collect();
+        (apart && !targets.iter().any(Expr::is_starred))
+            .then(|| edit(1, super::shapes::without_facts(&parts)))
+    };
+    offer(false).or_else(|| offer(true)).into_iter().collect()
+}
+
+/// `n=0` → nothing, where `n` is 0 already
+pub fn redundant(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let Some((name, value)) = stmts[0]
+        .as_definition()
+        .filter(|(name, value)| name.fact != 0 && value.is_literal())
+    else {
+        return vec![];
+    };
+    let (old, new) = (cx.types.of(&Expr::Name(name)), cx.types.of(value));
+    let same = old.kinds == new.kinds
+        && old.is(kind::INTEGER)
+        && old.range == new.range
+        && old.range.single().is_some();
+    if same { vec![edit(1, [])] } else { vec![] }
+}
+
+/// `assert a;assert b` → `assert a and b`
+pub fn assertions(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let [
+        Stmt {
+            kind: StmtKind::Assert(first, None),
+            ..
+        },
+        Stmt {
+            kind: StmtKind::Assert(second, None),
+            ..
+        },
+        ..,
+    ] = stmts
+    else {
+        return vec![];
+    };
+    let both = Expr::logic(LogicOp::And, [first.clone(), second.clone()]);
+    vec![replace(
+        stmts,
+        2,
+        StmtKind::Assert(super::polished(both, super::TEST, cx), None),
+    )]
+}
+
 /// `raise E()` → `raise E`
 pub fn raising(stmts: &[Stmt], _: &Spot, _: &Cx) -> Vec<Edit> {
     match &stmts[0].kind {
@@ -465,6 +596,16 @@ mod tests {
     }
 
     #[test]
+    fn a_last_update_is_returned() {
+        block_shortens(
+            ASSIGNMENT,
+            "def f(k):k+=i;return k\nu(f(j))",
+            "def f(k):return k+i\nu(f(j))",
+        );
+        block_keeps(ASSIGNMENT, "def f(k):k+=a;return k\nu(f(a))");
+    }
+
+    #[test]
     fn equal_values_are_chained() {
         block_shortens(ASSIGNMENT, "i=0;u();j=0;k=u();m=k", "i=j=0;u();k=m=u()");
         block_keeps(ASSIGNMENT, "k=[];m=[];u();i=0;u(j);j=0");
@@ -481,6 +622,28 @@ mod tests {
         );
         block_shortens(ASSIGNMENT, "k=[*u];u();i=1;m=[]", "*k,=u;u();i,*m=1,");
         block_keeps(ASSIGNMENT, "t=i;i=j;j=t;u(t);k=a[0];m=a[1]");
+    }
+
+    #[test]
+    fn a_spare_variable_goes_into_a_tuple() {
+        block_shortens(ASSIGNMENT, "k=i;i=j;j=k*2+i", "i,j=j,i*2+j");
+        block_keeps(ASSIGNMENT, "k=i;i=u();j=k*2+i");
+    }
+
+    #[test]
+    fn independent_values_are_split() {
+        block_shortens(SPLIT, "i,j=u(),v();x,y=y,u(x)", "i=u();j=v();x,y=y,u(x)");
+        block_keeps(SPLIT, "i,j=j,i;a[0],k=1,a[0]\ntry:i,j=v(),u()\nexcept:u(i)");
+    }
+
+    #[test]
+    fn repeats_go() {
+        block_shortens(
+            ASSIGNMENT,
+            "k=0\nif p:u();k=0\nassert u\nassert v",
+            "k=0\nif p:u()\nassert u and v",
+        );
+        block_keeps(ASSIGNMENT, "k=False\nif p:u();k=0\nassert u,1\nassert v");
     }
 
     #[test]

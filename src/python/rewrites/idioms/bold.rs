@@ -122,6 +122,16 @@ pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     offer.into_iter().collect()
 }
 
+/// `print('a');print(b[0])` → `print(f'a\n{b[0]}')`, which prints less before a crash
+pub fn merged_prints(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    super::printing::merge_if(
+        stmts,
+        spot,
+        &|later| later.fields().all(|field| cx.is_quiet(&field.value)),
+        cx,
+    )
+}
+
 fn crash() -> Expr {
     Expr::binary(Expr::int(1), BinOp::Div, Expr::int(0))
 }
@@ -143,6 +153,17 @@ pub fn errors(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
                 )],
                 true => vec![replace(stmts, 1, StmtKind::Expr(crash()))],
             }
+        }
+        StmtKind::Assert(test, _) if !cx.facts.catches && !cx.options.library => {
+            let checked = Expr::logic(crate::python::ast::LogicOp::Or, [test.clone(), crash()]);
+            let divided = cx
+                .is(test, kind::INTEGER)
+                .then(|| binary(&Expr::int(1), BinOp::Mod, test));
+            divided
+                .into_iter()
+                .chain([checked])
+                .map(|check| replace(stmts, 1, StmtKind::Expr(check)))
+                .collect()
         }
         // Were it to catch the end of the input too, a loop that asks again would never end.
         StmtKind::Try(attempt) if !attempt.is_star => {
@@ -290,6 +311,12 @@ mod tests {
             "int(s.strip()),int(i/j),a[len(a)-2]",
             "int(s),i//j,a[-2]",
         );
+        block_shortens(
+            NEAR_EQUAL,
+            "print('a');print('b',a[0])",
+            "print('a\\nb',a[0])",
+        );
+        block_keeps(NEAR_EQUAL, "print('a');print('b',u())");
         keeps(NEAR_EQUAL, "int(s.strip('x')),int(x/j),a[len(a)-i]");
     }
 

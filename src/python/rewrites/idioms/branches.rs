@@ -3,12 +3,12 @@
 use super::choices::{as_bit, choice};
 use super::logic::negated;
 use super::shapes::{
-    always_jumps, as_assignment, as_expression, assignment, binary, edit, mentions, replace,
-    without_facts,
+    always_jumps, as_assignment, as_expression, assignment, binary, edit, has_jump, mentions,
+    replace, without_facts,
 };
 use super::{TEST, polished};
 use crate::python::ast::{
-    BinOp, Block, Expr, Fit, LogicOp, Slot, Stmt, StmtKind, Use, walk_exprs, walk_stmts,
+    BinOp, Block, Expr, Fit, For, LogicOp, Name, Slot, Stmt, StmtKind, Use, walk_exprs, walk_stmts,
 };
 use crate::python::rewrites::{Cx, Edit, Spot, Tail};
 use crate::python::types::kind;
@@ -53,8 +53,10 @@ pub fn decided(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         Some(false) => (otherwise, then),
         None => return vec![],
     };
-    if cx.is_harmless(test) && is_removable(dropped) {
-        vec![edit(1, kept.to_vec())]
+    let still_run = (!cx.is_harmless(test)).then(|| stmts[0].with(StmtKind::Expr(test.clone())));
+    let is_assertion = matches!(stmts[0].kind, StmtKind::Assert(..));
+    if is_removable(dropped) && !(is_assertion && still_run.is_some()) {
+        vec![edit(1, still_run.into_iter().chain(kept.to_vec()))]
     } else {
         vec![]
     }
@@ -159,6 +161,7 @@ pub fn reordered(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         Some((last, before)) if Some(&last.kind) == leaving.as_ref() => Some(before.to_vec()),
         Some((last, before))
             if spot.tail == Tail::Exit
+                && !spot.guarded
                 && matches!(
                     as_expression(last).and_then(Expr::as_builtin_call),
                     Some(("exit", []))
@@ -244,28 +247,87 @@ pub fn hoisted(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     {
         offers.push(edit(1, [first, rebuilt(then, otherwise)]));
     }
-    // `if c:A;x=a\nelse:x=b` → `x=b\nif c:A;x=a`
-    for (test, body, default) in [(None, then, otherwise), (Some(test), otherwise, then)] {
-        if let [preset] = &default[..]
-            && let Some((name, value)) = preset.as_definition()
-            && let Some(at) = body.iter().position(|stmt| {
-                stmt.as_definition()
-                    .is_some_and(|(own, value)| own == name && !value.mentions(name))
-            })
-            && !mentions(&body[..at], name)
-            && !body[..at].iter().any(Stmt::is_compound)
-            && value.is_constant()
-            && cx.is_private(name)
-            && !spot.guarded
-            && let Some((own, ..)) = as_if(&stmts[0]).filter(|(own, ..)| !own.mentions(name))
-        {
-            let test = test.map_or(own.clone(), |test| negated(test, cx));
-            let mut moved = without_facts(std::slice::from_ref(preset));
-            moved.push(stmts[0].with(branch(&test, &without_facts(body), &[])));
-            offers.push(edit(1, moved));
+    offers
+}
+
+/// `if c:A;x=a\nelse:x=0` → `x=0\nif c:A;x=a`, and likewise for the `else` of a loop
+pub fn preset(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let default = |block: &[Stmt]| match block {
+        [only] => only
+            .as_definition()
+            .filter(|(name, value)| value.is_constant() && cx.is_private(*name) && !spot.guarded)
+            .map(|found| found.0),
+        _ => None,
+    };
+    let moved = |default: &[Stmt], rest: StmtKind| {
+        edit(1, without_facts(&[default[0].clone(), stmts[0].with(rest)]))
+    };
+    let mut offers = Vec::new();
+    match &stmts[0].kind {
+        StmtKind::If(test, then, otherwise) => {
+            let fits = |block: &[Stmt], body| {
+                default(block).is_some_and(|name| !test.mentions(name) && overwrites(body, name))
+            };
+            if fits(otherwise, then) {
+                offers.push(moved(otherwise, branch(test, then, &[])));
+            }
+            if fits(then, otherwise) {
+                offers.push(moved(then, branch(&negated(test, cx), otherwise, &[])));
+            }
         }
+        StmtKind::For(each)
+            if default(&each.orelse).is_some_and(|name| sets_on_break(each, name)) =>
+        {
+            let bare = For {
+                orelse: vec![],
+                ..(**each).clone()
+            };
+            offers.push(moved(&each.orelse, StmtKind::For(Box::new(bare))));
+        }
+        _ => {}
     }
     offers
+}
+
+/// Every path through `block` sets the variable before it reads it or leaves.
+fn overwrites(block: &[Stmt], name: Name) -> bool {
+    let leaves = |stmt: &Stmt| {
+        [StmtKind::Break, StmtKind::Continue]
+            .iter()
+            .any(|jump| has_jump(std::slice::from_ref(stmt), jump))
+    };
+    let first = block
+        .iter()
+        .find(|stmt| mentions(std::slice::from_ref(stmt), name) || leaves(stmt));
+    first.is_some_and(|stmt| match &stmt.kind {
+        StmtKind::If(test, then, otherwise) => {
+            !test.mentions(name) && overwrites(then, name) && overwrites(otherwise, name)
+        }
+        StmtKind::For(each) => sets_on_break(each, name) && overwrites(&each.orelse, name),
+        _ => stmt
+            .as_definition()
+            .is_some_and(|(own, value)| own == name && !value.mentions(name)),
+    })
+}
+
+/// The loop uses the variable only to set it just before each `break`.
+fn sets_on_break(each: &For, name: Name) -> bool {
+    fn holds(block: &[Stmt], name: Name) -> bool {
+        let (rest, ends_well) = match block {
+            [rest @ .., set, last] if last.kind == StmtKind::Break => {
+                (rest, overwrites(std::slice::from_ref(set), name))
+            }
+            _ => (block, true),
+        };
+        ends_well
+            && rest.chunks(1).all(|stmt| match &stmt[0].kind {
+                StmtKind::If(test, then, otherwise) => {
+                    !test.mentions(name) && holds(then, name) && holds(otherwise, name)
+                }
+                _ => !mentions(stmt, name) && !has_jump(stmt, &StmtKind::Break),
+            })
+    }
+    !each.target.mentions(name) && !each.iter.mentions(name) && holds(&each.body, name)
 }
 
 fn can_precede(stmt: &Stmt, test: &Expr, spot: &Spot, cx: &Cx) -> bool {
@@ -280,11 +342,13 @@ fn can_precede(stmt: &Stmt, test: &Expr, spot: &Spot, cx: &Cx) -> bool {
 }
 
 /// The one expression that does what a block of expression statements does.
-pub fn as_one_expression(block: &[Stmt]) -> Option<Expr> {
-    let mut exprs: Vec<Expr> = block
-        .iter()
-        .map(|stmt| as_expression(stmt).cloned())
-        .collect::<Option<_>>()?;
+pub fn as_one_expression(block: &[Stmt], spot: &Spot, cx: &Cx) -> Option<Expr> {
+    let may_bind = cx.finishing && !spot.in_class && cx.version.0 >= 8;
+    let convert = |stmt: &Stmt| match stmt.as_definition() {
+        Some((name, value)) if may_bind => Some(Expr::Walrus(name, Box::new(value.clone()))),
+        _ => as_expression(stmt).cloned(),
+    };
+    let mut exprs: Vec<Expr> = block.iter().map(convert).collect::<Option<_>>()?;
     match exprs.len() {
         0 => None,
         1 => exprs.pop(),
@@ -299,7 +363,10 @@ pub fn as_expression_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit
     };
     let mut offers = Vec::new();
     let mut offer = |count, kind| offers.push(replace(stmts, count, kind));
-    match (as_one_expression(then), as_one_expression(otherwise)) {
+    match (
+        as_one_expression(then, spot, cx),
+        as_one_expression(otherwise, spot, cx),
+    ) {
         (Some(then), Some(otherwise)) => offer(
             1,
             StmtKind::Expr(choice(test, &then, &otherwise, DISCARDED, cx)),
@@ -522,6 +589,12 @@ mod tests {
             "if u:del a[0]\nelse:del a[1]\nv()",
         );
         block_shortens(BRANCH, "if u:v();k=v()\nelse:k=0", "k=0\nif u:v();k=v()");
+        block_shortens(
+            BRANCH,
+            "for m in u:\n if m:k=m;break\nelse:k=0",
+            "k=0\nfor m in u:\n if m:k=m;break",
+        );
+        block_keeps(BRANCH, "for m in u:\n if m:break\n i=m\nelse:i=0");
         block_keeps(BRANCH, "if u():v();del a[0]\nelse:v();del a[1]");
         block_keeps(BRANCH, "if u:v(i);i=v()\nelse:i=0");
     }

@@ -1,9 +1,10 @@
 //! Conditional expressions.
 
 use super::logic::negated;
+use super::polished;
 use super::shapes::{binary, builtin_call};
-use super::{polished, shortest};
-use crate::python::ast::{BinOp, CmpOp, Expr, LogicOp, Prec, Slot, UnaryOp, Use};
+use super::text::{Template, text};
+use crate::python::ast::{BinOp, CmpOp, Expr, Field, LogicOp, Part, Prec, Slot, UnaryOp, Use};
 use crate::python::rewrites::Cx;
 use crate::python::types::kind;
 
@@ -30,8 +31,6 @@ pub fn as_bit(test: &Expr, cx: &Cx) -> Option<Expr> {
         }
         _ if known.is(kind::NUMBER) => Expr::compare(test.clone(), CmpOp::Ne, Expr::int(0)),
         _ if known.is(kind::STR) => Expr::compare(test.clone(), CmpOp::Gt, Expr::str("")),
-        // Objects that compare in the usual way give a boolean.
-        Expr::Compare(..) if cx.is_ordinary() => return Some(test.clone()),
         _ => return None,
     };
     Some(polished(compared, Slot::VALUE, cx))
@@ -71,14 +70,12 @@ fn lazily(test: &Expr, then: &Expr, otherwise: &Expr, slot: Slot, cx: &Cx) -> Ve
     let known = cx.types.of(test);
     // Whether `value` can stand for the test's own value, when the test has this truth.
     let stands_for = |value: &Expr, truth: bool| match value {
+        _ if slot.usage == Use::Discarded => cx.is_harmless(value),
         _ if value == test => cx.is_quiet(test),
         _ if slot.usage == Use::Test && value.is_literal() => {
             cx.types.of(value).truth() == Some(truth)
         }
-        Expr::Bool(literal) => {
-            *literal == truth
-                && (known.is(kind::BOOL) || matches!(test, Expr::Compare(..)) && cx.is_ordinary())
-        }
+        Expr::Bool(literal) => *literal == truth && known.is(kind::BOOL),
         _ => {
             value.as_i64() == Some(truth.into())
                 && known.is(kind::INT)
@@ -177,12 +174,25 @@ pub fn common_part(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::If(test, then, otherwise) = expr else {
         return vec![];
     };
-    match (&**then, &**otherwise) {
-        (Expr::Str(then), Expr::Str(otherwise)) => {
-            common_text(test, then, otherwise, cx).into_iter().collect()
-        }
-        _ => factored(test, then, otherwise, cx).into_iter().collect(),
-    }
+    let is_text = |value: &Expr| {
+        matches!(
+            value,
+            Expr::Str(_) | Expr::FString(_) | Expr::Binary(_, BinOp::Add | BinOp::Mod, _)
+        )
+    };
+    let texts = || {
+        common_text(
+            test,
+            &Template::of(then, cx)?,
+            &Template::of(otherwise, cx)?,
+            cx,
+        )
+    };
+    let text = (is_text(then) && is_text(otherwise)).then(texts).flatten();
+    factored(test, then, otherwise, cx)
+        .into_iter()
+        .chain(text.map(|text| text.shortest(Slot::VALUE, cx)))
+        .collect()
 }
 
 fn factored(test: &Expr, then: &Expr, otherwise: &Expr, cx: &Cx) -> Option<Expr> {
@@ -238,13 +248,39 @@ fn factored(test: &Expr, then: &Expr, otherwise: &Expr, cx: &Cx) -> Option<Expr>
     Some(shell)
 }
 
-fn common_text(test: &Expr, then: &[u32], otherwise: &[u32], cx: &Cx) -> Option<Expr> {
-    use super::text::Template;
-    use crate::python::ast::{Field, Part};
+/// The shortest template for one of two texts, with the start and end that they share outside it.
+pub fn common_text(
+    test: &Expr,
+    then: &Template,
+    otherwise: &Template,
+    cx: &Cx,
+) -> Option<Template> {
+    /// Less than this can't pay for a `+` and two quotes.
+    const LEAST_SHARED: usize = 3;
+    let [then, otherwise] = [then, otherwise].map(|template| {
+        let atoms = template.0.iter().flat_map(|part| match part {
+            Part::Text(text) => text.iter().map(|&point| Part::Text(vec![point])).collect(),
+            Part::Field(_) => vec![part.clone()],
+        });
+        atoms.collect::<Vec<Part>>()
+    });
+    let can_lead = |part: &Part| match part {
+        Part::Field(field) => {
+            let early = Field {
+                value: field.value.unguarded(),
+                ..field.clone()
+            };
+            cx.is_harmless(&early.value)
+                && cx.always_formats(&early)
+                && (cx.is_quiet(test)
+                    || cx.is(&early.value, kind::SCALAR) && cx.is_steady(&early.value, test))
+        }
+        Part::Text(_) => true,
+    };
     let start = then
         .iter()
-        .zip(otherwise)
-        .take_while(|(a, b)| a == b)
+        .zip(&otherwise)
+        .take_while(|(a, b)| a == b && can_lead(a))
         .count();
     let end = then[start..]
         .iter()
@@ -252,26 +288,31 @@ fn common_text(test: &Expr, then: &[u32], otherwise: &[u32], cx: &Cx) -> Option<
         .zip(otherwise[start..].iter().rev())
         .take_while(|(a, b)| a == b)
         .count();
-    let cuts = [(start, end), (start, 0), (0, end)]
-        .into_iter()
-        .filter(|(start, end)| start + end > 3);
-    let forms = cuts.flat_map(|(start, end)| {
-        let [first, second] =
-            [then, otherwise].map(|text| Expr::Str(text[start..text.len() - end].to_vec()));
+    let line_end = end.min(usize::from(then.last() == Some(&text("\n"))));
+    let mut cuts = vec![(start, end), (start, line_end), (0, end), (0, line_end)];
+    cuts.retain(|(start, end)| start + end >= LEAST_SHARED || line_end == 1);
+    cuts.dedup();
+    let forms = cuts.into_iter().map(|(start, end)| {
+        let [first, second] = [&then, &otherwise].map(|parts| {
+            Template::new(parts[start..parts.len() - end].to_vec()).shortest(Slot::VALUE, cx)
+        });
         let value = choice(test, &first, &second, Slot::value(Prec::Term), cx);
-        let field = Part::Field(Field {
+        let shared = [&then[..start], &then[then.len() - end..]].map(|parts| {
+            let mut whole = Expr::FString(parts.to_vec());
+            whole.forget_facts();
+            if let Expr::FString(parts) = whole {
+                parts
+            } else {
+                vec![]
+            }
+        });
+        Template::new(shared.join(&Part::Field(Field {
             value,
             conversion: None,
             spec: vec![],
-        });
-        let parts = vec![
-            Part::Text(then[..start].to_vec()),
-            field,
-            Part::Text(then[then.len() - end..].to_vec()),
-        ];
-        Template::new(parts).spellings(cx)
+        })))
     });
-    shortest(forms, Slot::VALUE, cx)
+    forms.min_by_key(|form| cx.size.expr(&form.shortest(Slot::VALUE, cx), Slot::VALUE))
 }
 
 #[cfg(test)]

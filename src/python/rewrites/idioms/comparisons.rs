@@ -79,6 +79,11 @@ pub fn integers(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             _ => {}
         }
     }
+    if let (Expr::Binary(first, BinOp::Sub, second), Some(0)) = (left, right.as_i64())
+        && cx.are([first, second], kind::INTEGER)
+    {
+        offers.push(Expr::compare((**first).clone(), op, (**second).clone()));
+    }
     let (range, other) = (cx.types.of(left).range, cx.types.of(right).range);
     if let Some(number) = right.as_i64().filter(|number| number.abs() < 1 << 40) {
         offers.extend(against_number(left, range, op, number, slot, cx));
@@ -87,14 +92,15 @@ pub fn integers(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     }
     if slot.usage == Use::Test && op == CmpOp::Ne {
         offers.extend(
-            (right.as_i64() == Some(-1)).then(|| Expr::unary(UnaryOp::Invert, left.clone())),
+            (right.as_i64() == Some(-1) && cx.is(left, kind::INT))
+                .then(|| Expr::unary(UnaryOp::Invert, left.clone())),
         );
         offers.extend([BinOp::Sub, BinOp::BitXor].map(|op| binary(left, op, right)));
         offers.extend(
             Some(Sum::of(&binary(left, BinOp::Sub, right)))
                 .filter(|sum| sum.is_whole(cx))
                 .iter()
-                .flat_map(Sum::spellings),
+                .flat_map(|sum| sum.spellings(cx)),
         );
     }
     offers
@@ -124,6 +130,14 @@ fn against_number(
     }
     if split(CmpOp::Ne, 0) == wanted && (slot.usage == Use::Test || cx.is(value, kind::BOOL)) {
         offers.push(value.clone());
+    }
+    if split(CmpOp::Eq, 0) == wanted && matches!(value, Expr::Compare(..) | Expr::Logic(..)) {
+        offers.push(value.clone().not());
+        offers.extend(
+            super::logic::opposites(value, cx)
+                .into_iter()
+                .filter(|test| slot.usage == Use::Test || cx.is(test, kind::BOOL)),
+        );
     }
     if split(CmpOp::Eq, 0) == wanted
         && let Some(sized) = value.as_length().filter(|sized| cx.is(sized, kind::SIZED))
@@ -301,7 +315,8 @@ pub fn predicate(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         };
         return vec![Expr::compare(part, CmpOp::Eq, affix.clone())];
     }
-    let Some(("isinstance", [value, class])) = expr.as_builtin_call() else {
+    let Some(("isinstance", [value, class])) = expr.as_builtin_call().filter(|_| cx.finishing)
+    else {
         return vec![];
     };
     let offer = match (class, class.as_builtin()) {
@@ -357,8 +372,8 @@ mod tests {
     fn integers_use_one_character_operators() {
         shortens(
             COMPARISON,
-            "i>=1,i<=5,n==0,n!=0,i%2==1,i<=j-1,not n",
-            "i>0,i<6,n<1,n>0,i%2>0,i<j,n<1",
+            "i>=1,i<=5,n==0,n!=0,i%2==1,i<=j-1,not n,i-j>0",
+            "i>0,i<6,n<1,n>0,i%2>0,i<j,n<1,i>j",
         );
         keeps(COMPARISON, "i==0,x>=1,u>=1,n==1,i!=j,i<=j");
     }

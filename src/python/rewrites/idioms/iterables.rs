@@ -3,7 +3,9 @@
 use super::arithmetic::Sum;
 use super::polished;
 use super::shapes::{binary, builtin_call, comprehension, target_names};
-use crate::python::ast::{BinOp, Clause, CompKind, Expr, Fit, Name, ParamKind, Prec, Slot, Use};
+use crate::python::ast::{
+    BinOp, Clause, CompKind, Expr, Fit, Name, ParamKind, Prec, Slot, UnaryOp, Use,
+};
 use crate::python::rewrites::Cx;
 use crate::python::types::kind;
 
@@ -56,7 +58,8 @@ pub fn constructor(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             return match &**iterable {
                 Expr::Comp(comp)
                     if comp.kind == CompKind::Generator && is_interchangeable(iterable, cx)
-                        || comp.kind == CompKind::List && kind == CompKind::List =>
+                        || comp.kind == CompKind::List
+                            && (kind == CompKind::List || cx.is_quiet(iterable)) =>
                 {
                     vec![comprehension(
                         kind,
@@ -91,6 +94,35 @@ fn is_new_list(expr: &Expr, cx: &Cx) -> bool {
 /// No `StopIteration` can come out of it, which generators, lists and `map` each treat differently.
 pub fn is_interchangeable(expr: &Expr, cx: &Cx) -> bool {
     !expr.is_tied_to_scope() && (!cx.types.survey.stops || cx.is_quiet(expr))
+}
+
+/// `range(3)` as `0,1,2`
+fn spelt_out(iterable: &Expr, cx: &Cx) -> Vec<Expr> {
+    const MOST_ITEMS: usize = 12;
+    let Some(("range", bounds)) = iterable.as_builtin_call().filter(|_| cx.finishing) else {
+        return vec![];
+    };
+    let bounds: Option<Vec<i64>> = bounds
+        .iter()
+        .map(|bound| bound.as_i64().filter(|bound| bound.abs() < 1000))
+        .collect();
+    let (start, stop, step) = match bounds.as_deref() {
+        Some(&[stop]) => (0, stop, 1),
+        Some(&[start, stop]) => (start, stop, 1),
+        Some(&[start, stop, step]) if step != 0 => (start, stop, step),
+        _ => return vec![],
+    };
+    let numbers = (0..)
+        .map(|count| start + count * step)
+        .take_while(|number| (stop - number) * step > 0);
+    let items: Vec<Expr> = numbers.take(MOST_ITEMS + 1).map(Expr::int).collect();
+    if !(2..=MOST_ITEMS).contains(&items.len()) {
+        return vec![];
+    }
+    super::tables::sequences(&items, cx)
+        .into_iter()
+        .chain([Expr::Tuple(items)])
+        .collect()
 }
 
 /// Shorter iterables that give the same items. If `at_once`, no code runs between the items.
@@ -130,25 +162,11 @@ fn same_items(iterable: &Expr, at_once: bool, cx: &Cx) -> Vec<Expr> {
                 .and_then(|count| builtin_call("range", vec![count], cx))
                 .map(reversed)
                 .into_iter()
-                .collect()
-        }
-        (_, Some(("range", bounds @ ([_] | [_, _]))), _) if cx.finishing => {
-            let numbers: Option<Vec<i64>> = bounds.iter().map(Expr::as_i64).collect();
-            let numbers = match numbers.as_deref() {
-                Some(&[stop @ 2..9]) => 0..stop,
-                Some(&[start @ -9..128, stop @ 0..128]) if (2..9).contains(&(stop - start)) => {
-                    start..stop
-                }
-                _ => return vec![],
-            };
-            let items: Vec<Expr> = numbers.map(Expr::int).collect();
-            super::tables::sequences(&items)
-                .into_iter()
-                .chain([Expr::Tuple(items)])
+                .chain(spelt_out(iterable, cx))
                 .collect()
         }
         (.., Some((dict, "keys", []))) if cx.is(dict, kind::DICT) => vec![dict.clone()],
-        _ => vec![],
+        _ => spelt_out(iterable, cx),
     }
 }
 
@@ -397,6 +415,21 @@ pub fn header(
                 .map(|iterable| (target.clone(), iterable))
                 .collect()
         }
+        (Expr::Name(_), None, None)
+            if is_unused(target) && cx.finishing && iterable.is_constant() =>
+        {
+            let count = if let Expr::Bytes(data) = iterable {
+                Some(data.len())
+            } else {
+                iterable.as_items().map(<[Expr]>::len)
+            };
+            let spaces =
+                count.map(|count| polished(Expr::str(&" ".repeat(count)), Slot::VALUE, cx));
+            spaces
+                .map(|spaces| (Expr::Name(cx.fresh("_")), spaces))
+                .into_iter()
+                .collect()
+        }
         (Expr::Tuple(pair), call, method)
             if pair.len() == 2 && !pair.iter().any(Expr::is_starred) =>
         {
@@ -443,6 +476,90 @@ pub fn indexed<'e>(target: &Expr, iterable: &'e Expr) -> Option<(&'e Expr, Expr)
     ))
 }
 
+/// Counts a loop from 0, and adds its old start to each use of its variable.
+pub struct Shift {
+    old: Name,
+    pub new: Name,
+    start: i64,
+    pub range: Expr,
+}
+
+impl Shift {
+    pub fn of(old: Name, iterable: &Expr, cx: &Cx) -> Option<Self> {
+        let ("range", [start, stop]) = iterable.as_builtin_call().filter(|_| cx.finishing)? else {
+            return None;
+        };
+        let start = start.as_i64().filter(|start| start.abs() < 1000)?;
+        let count = Some(Sum::of(stop))
+            .filter(|sum| sum.is_whole(cx))?
+            .plus(-start)
+            .shortest(Slot::VALUE, cx);
+        let range = Expr::call(Expr::builtin("range"), vec![count]);
+        Some(Self {
+            old,
+            new: cx.fresh(old.text),
+            start,
+            range,
+        })
+    }
+
+    pub fn apply(&self, expr: &mut Expr, slot: Slot, cx: &Cx) {
+        let offset = match &*expr {
+            Expr::Name(name)
+                if *name == self.old && !slot.usage.is_target() && slot.usage != Use::Fixed =>
+            {
+                Some(0)
+            }
+            Expr::Binary(left, op @ (BinOp::Add | BinOp::Sub), right)
+                if left.as_name() == Some(self.old) =>
+            {
+                right
+                    .as_i64()
+                    .filter(|offset| offset.abs() < 1000)
+                    .map(|offset| if *op == BinOp::Add { offset } else { -offset })
+            }
+            _ => None,
+        };
+        let Some(offset) = offset.map(|offset| offset + self.start) else {
+            return expr.children_mut(slot, &mut |child, slot| self.apply(child, slot, cx));
+        };
+        let new = Expr::Name(self.new);
+        let both = |outer, inner| Expr::unary(outer, Expr::unary(inner, new.clone()));
+        let plain = Expr::binary(
+            new.clone(),
+            if offset < 0 { BinOp::Sub } else { BinOp::Add },
+            Expr::int(offset.abs()),
+        );
+        let other = match offset {
+            0 => Some(new.clone()),
+            1 => Some(both(UnaryOp::Neg, UnaryOp::Invert)),
+            -1 => Some(both(UnaryOp::Invert, UnaryOp::Neg)),
+            _ => None,
+        };
+        *expr = super::shortest([plain].into_iter().chain(other), slot, cx)
+            .expect("the plain sum is there");
+    }
+}
+
+/// `sorted(x,reverse=True)` → `sorted(x)[::-1]`, where equal items can't be told apart
+pub fn descending(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Call(callee, args, keywords) = expr else {
+        return vec![];
+    };
+    let (Some("sorted"), [iterable], [keyword]) = (callee.as_builtin(), &args[..], &keywords[..])
+    else {
+        return vec![];
+    };
+    let reverses = keyword.name == Some("reverse")
+        && (keyword.value == Expr::Bool(true) || keyword.value.as_i64() == Some(1));
+    let ascending = Expr::call((**callee).clone(), args.clone());
+    let fits =
+        reverses && !iterable.is_starred() && cx.types.of_items(iterable).is(kind::INT | kind::STR);
+    fits.then(|| ascending.slice(None, None, Some(Expr::int(-1))))
+        .into_iter()
+        .collect()
+}
+
 /// Puts `name` for each read of `item`.
 pub fn substitute(expr: &mut Expr, slot: Slot, item: &Expr, name: Name) {
     expr.walk_mut(slot, &mut |part, slot| {
@@ -481,6 +598,17 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             cx,
         ) {
             with(&rest, target, iter);
+        }
+        if let Some(shift) = clause
+            .target
+            .as_name()
+            .and_then(|old| Shift::of(old, &clause.iter, cx))
+        {
+            let mut changed = rest.clone();
+            shift.apply(&mut changed, Slot::VALUE, cx);
+            if !changed.mentions(shift.old) {
+                with(&changed, Expr::Name(shift.new), shift.range);
+            }
         }
         if let Some((sequence, item)) = indexed(&clause.target, &clause.iter)
             && cx.is(sequence, kind::SEQUENCE)
@@ -557,6 +685,59 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             .extend(count.map(|count| Expr::binary(Expr::List(vec![element]), BinOp::Mul, count)));
     }
     offers
+}
+
+/// `[f(x)for x in[g(y)for y in z]]` → `[f(g(y))for y in z]`, where neither changes anything
+pub fn fusion(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Comp(outer) = expr else {
+        return vec![];
+    };
+    let [
+        Clause {
+            target: Expr::Name(variable),
+            iter: source @ Expr::Comp(inner),
+            ifs,
+            is_async: false,
+        },
+    ] = &outer.clauses[..]
+    else {
+        return vec![];
+    };
+    let is_same = inner.element.as_name().is_some();
+    let mut uses = 0;
+    expr.walk(Slot::VALUE, &mut |part, slot| {
+        uses += usize::from(part.as_name() == Some(*variable) && slot.usage != Use::Store)
+    });
+    let fits = inner.kind == CompKind::List
+        && outer.value.is_none()
+        && (is_same || uses == 1 && ifs.is_empty() && cx.is_harmless(&inner.element))
+        && !cx.facts.var(*variable).captured
+        && !expr.is_tied_to_scope()
+        && outer.kind != CompKind::Generator
+        && (cx.is_quiet(source)
+            && ifs
+                .iter()
+                .chain([&outer.element])
+                .all(|part| cx.is_quiet(part))
+            && !cx.facts.catches);
+    if !fits {
+        return vec![];
+    }
+    let (mut element, mut ifs, mut clauses) =
+        (outer.element.clone(), ifs.clone(), inner.clauses.clone());
+    for part in ifs.iter_mut().chain([&mut element]) {
+        part.walk_mut(Slot::VALUE, &mut |part, _| {
+            if part.as_name() == Some(*variable) {
+                *part = inner.element.clone();
+            }
+        });
+    }
+    clauses
+        .last_mut()
+        .expect("a comprehension has a clause")
+        .ifs
+        .extend(ifs);
+    vec![comprehension(outer.kind, element, clauses)]
 }
 
 /// Looking it up once, early, finds what looking it up for each item would.
@@ -642,6 +823,22 @@ mod tests {
             ITERABLE,
             "any([u(k,1)for k in a]),max([i]),reversed(s),sum(i//k for k in a if k)",
         );
+    }
+
+    #[test]
+    fn only_plain_items_are_sorted_backwards_by_a_slice() {
+        shortens(ITERABLE, "sorted(a,reverse=True)", "sorted(a)[::-1]");
+        keeps(ITERABLE, "sorted([i,x],reverse=True)");
+    }
+
+    #[test]
+    fn quiet_comprehensions_fuse() {
+        shortens(
+            ITERABLE,
+            "[-k for k in[m+1for m in a]]",
+            "[-(m+1)for m in a]",
+        );
+        keeps(ITERABLE, "[u(k,1)for k in[v(m,1)for m in a]]");
     }
 
     #[test]

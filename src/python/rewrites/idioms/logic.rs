@@ -13,7 +13,7 @@ pub fn negated(test: &Expr, cx: &Cx) -> Expr {
 }
 
 /// Negations of `test` that don't simply put `not` before it.
-fn opposites(test: &Expr, cx: &Cx) -> Vec<Expr> {
+pub fn opposites(test: &Expr, cx: &Cx) -> Vec<Expr> {
     match test {
         Expr::Unary(UnaryOp::Not, operand) => vec![(**operand).clone()],
         Expr::Logic(op, operands)
@@ -30,6 +30,22 @@ fn opposites(test: &Expr, cx: &Cx) -> Vec<Expr> {
                 other,
                 operands.iter().map(|operand| negated(operand, cx)),
             )]
+        }
+        Expr::Compare(low, links)
+            if links.len() == 2
+                && links[0].1.as_name().is_some()
+                && [&**low, &links[0].1, &links[1].1]
+                    .iter()
+                    .all(|operand| cx.is(operand, kind::INTEGER)) =>
+        {
+            let halves = [(&**low, &links[0]), (&links[0].1, &links[1])]
+                .map(|(left, (op, right))| Expr::compare(left.clone(), *op, right.clone()));
+            let is_steady = cx.is_steady(&links[0].1, test)
+                && links.iter().all(|link| link.0.keyword().is_none());
+            is_steady
+                .then(|| Expr::logic(LogicOp::Or, halves.iter().map(|half| negated(half, cx))))
+                .into_iter()
+                .collect()
         }
         Expr::Binary(left, BinOp::Sub | BinOp::BitXor, right)
             if cx.are([left, right], kind::INTEGER) =>

@@ -1,7 +1,7 @@
 //! `for` and `while` statements.
 
 use super::branches::as_one_expression;
-use super::iterables::{LONGEST_LIST, header, indexed, is_interchangeable, substitute};
+use super::iterables::{LONGEST_LIST, Shift, header, indexed, is_interchangeable, substitute};
 use super::logic::negated;
 use super::shapes::{
     as_assignment, as_expression, assignment, builtin_call, comprehension, edit, has_jump,
@@ -152,7 +152,7 @@ pub fn leaving(stmts: &[Stmt], spot: &Spot, _: &Cx) -> Vec<Edit> {
         _ => return vec![],
     };
     // A handler could catch an exit, but not a `break`.
-    let mut guarded = false;
+    let mut guarded = spot.guarded;
     crate::python::ast::walk_stmts(&stmts[..1], &mut |stmt| {
         guarded |= matches!(stmt.kind, StmtKind::Try(_) | StmtKind::With(_))
     });
@@ -222,6 +222,20 @@ pub fn iteration(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         });
         if !mentions(&body, index) && !rebinds && !(changes && cx.types.of(sequence).mutated) {
             offers.push(with(Expr::Name(name), sequence.clone(), body));
+        }
+    }
+    if let Some(old) = each
+        .target
+        .as_name()
+        .filter(|&name| cx.types.survey.is_confined(name))
+        && let Some(shift) = Shift::of(old, &each.iter, cx)
+    {
+        let mut body = each.body.clone();
+        walk_stmts_mut(&mut body, &mut |stmt| {
+            stmt.exprs_mut(&mut |expr, slot| shift.apply(expr, slot, cx))
+        });
+        if !mentions(&body, old) {
+            offers.push(with(Expr::Name(shift.new), shift.range, body));
         }
     }
     if let [only] = &each.body[..]
@@ -469,7 +483,7 @@ pub fn as_list(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             cx.is(&clause.iter, kind::SIZED)
                 && !(items.high.is_finite() && items.high - items.low > LONGEST_LIST)
         };
-        let element = as_one_expression(body).filter(|_| clauses.iter().all(is_short))?;
+        let element = as_one_expression(body, spot, cx).filter(|_| clauses.iter().all(is_short))?;
         Some(replace(
             stmts,
             1,
@@ -518,6 +532,12 @@ mod tests {
             "for item in a:j=item",
         );
         block_shortens(LOOP, "for k,m in d.items():j=k", "for k in d:j=k");
+        block_shortens(
+            LOOP,
+            "for k in range(1,i+1):j=a[k-1]*k",
+            "for k in range(i):j=a[k]*-~k",
+        );
+        block_keeps(LOOP, "for k in range(1,i+1):k=k*2");
         block_keeps(LOOP, "for k in range(i):u()\nu(k)");
         block_keeps(LOOP, "for k in range(len(a)):a.append(a[k])");
     }
@@ -525,24 +545,27 @@ mod tests {
     #[test]
     fn accumulation_is_a_comprehension() {
         block_shortens(
-            LOOP,
+            COMPREHENSION,
             "b=[]\nfor k in u:\n if k:b.append(-k)",
             "b=[-k for k in u if k]",
         );
         block_shortens(
-            LOOP,
+            COMPREHENSION,
             "t=0\nfor k in a:\n if k>i:t+=1",
             "t=sum(k>i for k in a)",
         );
-        block_keeps(LOOP, "b=[]\nfor k in u:b.append(len(b))");
-        block_keeps(LOOP, "b=[]\nfor k in u:b.append(k)\nu(k)");
-        block_keeps(LOOP, "try:\n b=[]\n for k in u:b.append(k)\nexcept:u(b)");
+        block_keeps(COMPREHENSION, "b=[]\nfor k in u:b.append(len(b))");
+        block_keeps(COMPREHENSION, "b=[]\nfor k in u:b.append(k)\nu(k)");
+        block_keeps(
+            COMPREHENSION,
+            "try:\n b=[]\n for k in u:b.append(k)\nexcept:u(b)",
+        );
     }
 
     #[test]
     fn a_search_is_any_or_all() {
         block_shortens(
-            LOOP,
+            COMPREHENSION,
             "def f():\n for k in a:\n  if k<i:return False\n return True\nf()",
             "def f():return all(k>=i for k in a)\nf()",
         );

@@ -8,9 +8,11 @@ mod branches;
 mod choices;
 mod comparisons;
 mod fold;
+mod functions;
 mod iterables;
 mod logic;
 mod loops;
+mod phrases;
 mod printing;
 mod retype;
 mod safety;
@@ -26,6 +28,7 @@ use super::{Cx, ExprRule, StmtRule};
 use crate::python::ast::{Expr, Fit, Slot, Use};
 use crate::shrink::Rewrite;
 
+pub use phrases::shared_phrases;
 pub use retype::cheaper_types;
 
 pub const FOLD: Rewrite = Rewrite::safe("constant folding");
@@ -41,6 +44,11 @@ pub const PRINT: Rewrite = Rewrite::safe("printing");
 pub const ASSIGNMENT: Rewrite = Rewrite::safe("assignments");
 pub const BRANCH: Rewrite = Rewrite::safe("branches");
 pub const LOOP: Rewrite = Rewrite::safe("loops");
+pub const COMPREHENSION: Rewrite = Rewrite::safe("comprehensions");
+pub const IMPORT_FREE: Rewrite = Rewrite::safe("import-free arithmetic");
+pub const IDLE: Rewrite = Rewrite::safe("idle functions");
+pub const SPLIT: Rewrite = Rewrite::safe("split assignments");
+pub const PHRASES: Rewrite = Rewrite::safe("shared phrases");
 pub const RETYPE: Rewrite = Rewrite::safe("cheaper types");
 pub const LIKELY_TYPE: Rewrite = Rewrite::bold("likely types");
 pub const NEAR_EQUAL: Rewrite = Rewrite::bold("near equals");
@@ -55,6 +63,7 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
     (ARITHMETIC, arithmetic::sum),
     (ARITHMETIC, arithmetic::operator),
     (ARITHMETIC, arithmetic::function),
+    (IMPORT_FREE, arithmetic::without_import),
     (COMPARISON, comparisons::integers),
     (COMPARISON, comparisons::emptiness),
     (COMPARISON, comparisons::operands),
@@ -68,14 +77,18 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
     (TABLE, tables::sequence),
     (TABLE, tables::dictionary),
     (TABLE, tables::lookup),
+    (TABLE, tables::switch),
     (ITERABLE, iterables::constructor),
     (ITERABLE, iterables::iterated),
     (ITERABLE, iterables::consumer),
     (ITERABLE, iterables::bounds),
+    (ITERABLE, iterables::fusion),
+    (ITERABLE, iterables::descending),
     (ITERABLE, iterables::comprehension_forms),
     (ITERABLE, iterables::lambda_argument),
     (TEXT, text::formatting),
     (PRINT, printing::arguments),
+    (PRINT, printing::either),
     (ASSIGNMENT, assignments::exiting),
     (LIKELY_TYPE, bold::guessed_expression),
     (LIKELY_TYPE, bold::comparison),
@@ -94,6 +107,11 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (ASSIGNMENT, assignments::method),
     (ASSIGNMENT, assignments::extension),
     (ASSIGNMENT, assignments::raising),
+    (ASSIGNMENT, assignments::redundant),
+    (ASSIGNMENT, assignments::assertions),
+    (SPLIT, assignments::split),
+    (IDLE, functions::idle),
+    (BRANCH, branches::preset),
     (BRANCH, branches::decided),
     (BRANCH, branches::merged),
     (BRANCH, branches::reordered),
@@ -103,15 +121,26 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (LOOP, loops::condition),
     (LOOP, loops::leaving),
     (LOOP, loops::iteration),
-    (LOOP, loops::accumulation),
-    (LOOP, loops::search),
+    (COMPREHENSION, loops::accumulation),
+    (COMPREHENSION, loops::search),
     (LOOP, loops::as_list),
     (LIKELY_TYPE, bold::guessed_statement),
     (LIKELY_TYPE, bold::list_method),
+    (NEAR_EQUAL, bold::merged_prints),
     (BARE_ERROR, bold::errors),
     (CRASH, bold::crashing),
     (EXEC_LOOP, bold::exec_loop),
 ];
+
+/// What a rewrite may cost, since it lets others save more. No rule undoes one that has any.
+pub fn promise(rewrite: Rewrite, cx: &Cx) -> isize {
+    match rewrite {
+        COMPREHENSION if !cx.finishing => 3,
+        SPLIT if !cx.finishing => 1,
+        IMPORT_FREE if !cx.finishing => 6,
+        _ => 0,
+    }
+}
 
 const TEST: Slot = Slot::new(Use::Test, Fit::NAMED).after(true);
 

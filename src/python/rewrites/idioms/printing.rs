@@ -2,7 +2,7 @@
 
 use super::shapes::{as_expression, edit, replace};
 use super::text::{Template, text};
-use crate::python::ast::{Expr, Field, Fit, Keyword, Part, Slot, Stmt, StmtKind, Use};
+use crate::python::ast::{CompKind, Expr, Field, Fit, Keyword, Part, Slot, Stmt, StmtKind, Use};
 use crate::python::rewrites::{Cx, Edit, Spot};
 use crate::python::types::kind;
 
@@ -151,11 +151,17 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             .iter()
             .all(|keyword| keyword.name == Some("end") && keyword.value.is_literal())
     {
-        offers.extend(
-            spread(args, cx).map(|items| {
-                Expr::Call(callee.clone(), vec![Expr::starred(items)], keywords.clone())
-            }),
-        );
+        offers.extend(spread(args, cx).map(|(items, separator)| {
+            let separator = (*separator != Expr::str(" ")).then(|| Keyword {
+                name: Some("sep"),
+                value: separator.clone(),
+            });
+            Expr::Call(
+                callee.clone(),
+                vec![Expr::starred(items)],
+                separator.into_iter().chain(keywords.clone()).collect(),
+            )
+        }));
     }
     if let (Some("input"), [Expr::Str(prompt)]) = (callee.as_builtin(), &args[..])
         && prompt.is_empty()
@@ -165,32 +171,82 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     offers
 }
 
+/// `print('a',x)if c else print('b')` → `print(f'a {x}'if c else'b')`
+pub fn either(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let offers = || {
+        let Expr::If(test, then, otherwise) = expr else {
+            return None;
+        };
+        let (then, otherwise) = (output(then, cx)?, output(otherwise, cx)?);
+        let [first, second] = [&then, &otherwise].map(|output| output.shortest(Slot::VALUE, cx));
+        let whole = print(
+            vec![],
+            Some(super::choices::choice(
+                test,
+                &first,
+                &second,
+                Slot::VALUE,
+                cx,
+            )),
+        );
+        let shared = super::choices::common_text(test, &then, &otherwise, cx);
+        Some(
+            shared
+                .iter()
+                .flat_map(|shared| calls(shared, cx))
+                .chain([whole])
+                .collect(),
+        )
+    };
+    offers().unwrap_or_default()
+}
+
 /// `print(' '.join(map(str,x)))` → `print(*x)`
-fn spread(args: &[Expr], cx: &Cx) -> Option<Expr> {
+fn spread<'e>(args: &'e [Expr], cx: &Cx) -> Option<(Expr, &'e Expr)> {
     let [only] = args else { return None };
-    let (space, "join", [strings]) = only.as_method_call()? else {
+    let (separator @ Expr::Str(_), "join", [strings]) = only.as_method_call()? else {
         return None;
     };
-    if *space != Expr::str(" ") {
-        return None;
-    }
-    match strings.as_builtin_call() {
+
+    let items = match strings.as_builtin_call() {
         Some(("map", [function, items])) if function.as_builtin() == Some("str") => {
             (cx.types.survey.formats_plainly && cx.is(items, kind::SIZED)
                 || cx.types.of_items(items).is(kind::SCALAR))
             .then(|| items.clone())
+        }
+        _ if let Expr::Comp(comp) = strings
+            && let Some(("str", [item])) = comp.element.as_builtin_call()
+            && matches!(comp.kind, CompKind::List | CompKind::Generator)
+            && cx.is(item, kind::SCALAR) =>
+        {
+            Some(super::shapes::comprehension(
+                comp.kind,
+                item.clone(),
+                comp.clauses.clone(),
+            ))
         }
         _ => cx
             .types
             .of_items(strings)
             .is(kind::STR)
             .then(|| strings.clone()),
-    }
+    };
+    Some((items?, separator))
 }
 
 /// `print('a');print(x)` → `print(f'a\n{x}')`, where working out `x` can't fail or print
-pub fn merge(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
-    /// Longer runs are merged a piece at a time.
+pub fn merge(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    merge_if(stmts, spot, &|later| later.is_harmless(cx), cx)
+}
+
+pub fn merge_if(
+    stmts: &[Stmt],
+    spot: &Spot,
+    joins: &dyn Fn(&Template) -> bool,
+    cx: &Cx,
+) -> Vec<Edit> {
+    /// A line with more fields, or a run of more calls, is left in pieces, which bounds the work.
+    const MOST_FIELDS: usize = 40;
     const LONGEST_RUN: usize = 200;
     let printed = |stmt: &Stmt| output(as_expression(stmt)?, cx);
     let is_call = |stmt: &Stmt| matches!(as_expression(stmt), Some(Expr::Call(..)));
@@ -201,13 +257,24 @@ pub fn merge(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
     else {
         return vec![];
     };
+    let mut fields = first.fields().count();
     let later = stmts[1..]
         .iter()
-        .map_while(|stmt| printed(stmt).filter(|next| next.is_harmless(cx)));
+        .map_while(|stmt| printed(stmt).filter(joins))
+        .take_while(|next| {
+            fields += next.fields().count();
+            fields <= MOST_FIELDS
+        });
+    // The whole run was offered at its start.
+    let longest = if spot.before.last().and_then(printed).is_some() {
+        2
+    } else {
+        LONGEST_RUN
+    };
     let outputs: Vec<Vec<Part>> = [first]
         .into_iter()
         .chain(later)
-        .take(LONGEST_RUN)
+        .take(longest)
         .map(|output| output.0)
         .collect();
     let mut counts = vec![2, outputs.len()];
@@ -297,16 +364,33 @@ pub fn repeated(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         let StmtKind::For(each) = &stmts[0].kind else {
             return None;
         };
-        let ([only], ("range", [count])) = (&each.body[..], each.iter.as_builtin_call()?) else {
+        let ([only], ("range", bounds)) = (&each.body[..], each.iter.as_builtin_call()?) else {
             return None;
         };
-        let line =
-            output(as_expression(only)?, cx).filter(|line| line.fields().next().is_none())?;
+        let count = &match bounds {
+            [count] => count.clone(),
+            [start, stop] if cx.are([start, stop], kind::INTEGER) && cx.commute(start, stop) => {
+                super::polished(
+                    super::shapes::binary(stop, crate::python::ast::BinOp::Sub, start),
+                    Slot::VALUE,
+                    cx,
+                )
+            }
+            _ => return None,
+        };
+        let line = output(as_expression(only)?, cx).filter(|line| line.is_harmless(cx))?;
+        let variable = each.target.as_name()?;
+        // The line is now made even if the count is 0, and before the count is.
+        let is_invariant = line.fields().all(|field| {
+            let early = field.value.unguarded();
+            !early.mentions(variable) && cx.is_harmless(&early) && cx.is_quiet(count)
+        });
         let fits = each.orelse.is_empty()
-            && cx.types.survey.is_confined(each.target.as_name()?)
-            && cx.is(count, kind::INTEGER);
+            && cx.types.survey.is_confined(variable)
+            && is_invariant
+            && (cx.is(count, kind::INTEGER) || cx.is_ordinary());
         let lines = Expr::binary(
-            Expr::fstring(line.0),
+            line.shortest(Slot::value(crate::python::ast::Prec::Term), cx),
             crate::python::ast::BinOp::Mul,
             count.clone(),
         );
@@ -331,6 +415,11 @@ mod tests {
             PRINT,
             "print(f'a {i} {x}');u();print(s,end='');u();print(str(a))",
             "print('a',i,x);u();print(end=s);u();print(a)",
+        );
+        block_shortens(
+            PRINT,
+            "print('n',n)if u else print('none at all',x)",
+            "print([f'n {n}',f'none at all {x}'][not u])",
         );
         block_shortens(PRINT, "print(' '.join(map(str,a)))", "print(*a)");
         block_shortens(PRINT, "for k in range(i):print()", "print(end='\\n'*i)");

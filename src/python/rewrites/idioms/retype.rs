@@ -33,7 +33,7 @@ fn retype(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
         (Expr::Bool(truth), _) if exposure < Exposure::Shown => vec![Expr::int(u8::from(*truth))],
         (Expr::None, Exposure::Hidden) => vec![Expr::int(0)],
         (Expr::List(items), Exposure::Searched) => vec![Expr::Tuple(items.clone())],
-        (Expr::List(items), Exposure::Hidden) => tables::sequences(items)
+        (Expr::List(items), Exposure::Hidden) => tables::sequences(items, cx)
             .into_iter()
             .chain([Expr::Tuple(items.clone())])
             .collect(),

@@ -1,8 +1,10 @@
 //! Displays of literals, spelt as strings.
 
+use super::fold::Constant;
 use super::shapes::builtin_call;
-use crate::python::ast::{BinOp, Expr, Keyword, Slot, Text, Use, intern};
+use crate::python::ast::{BinOp, Expr, Keyword, Name, Slot, Text, Use, intern};
 use crate::python::rewrites::Cx;
+use crate::python::types::{Range, kind};
 
 /// `['a','b']` as `'ab'`
 pub fn characters(items: &[Expr]) -> Option<Expr> {
@@ -43,11 +45,35 @@ fn words(items: &[Expr]) -> Option<Expr> {
     Some(Expr::str(&words.join(separator)).method_call("split", vec![Expr::str(separator)]))
 }
 
+/// `'a b'.split(),'c d'.split()` as `map(str.split,('a b','c d'))`
+fn rows(items: &[Expr], cx: &Cx) -> Option<Expr> {
+    let row = |item: &Expr| match item.as_method_call()? {
+        (text @ Expr::Str(_), "split", []) => Some(text.clone()),
+        _ => None,
+    };
+    let rows: Vec<Expr> = items.iter().map(row).collect::<Option<_>>()?;
+    let rows = super::shortest(
+        words(&rows).into_iter().chain([Expr::Tuple(rows)]),
+        Slot::VALUE,
+        cx,
+    )?;
+    let split = cx
+        .facts
+        .can_use_builtin("str")
+        .then(|| Expr::attribute(Expr::builtin("str"), "split"))?;
+    builtin_call("map", vec![split, rows], cx)
+}
+
 /// Other sequences with the same items.
-pub fn sequences(items: &[Expr]) -> Vec<Expr> {
+pub fn sequences(items: &[Expr], cx: &Cx) -> Vec<Expr> {
     if items.len() < 2 {
         return vec![];
     }
+    let folded: Option<Vec<Expr>> = items
+        .iter()
+        .map(|item| Constant::of(item, cx).map(Constant::into_expr))
+        .collect();
+    let Some(items) = &folded else { return vec![] };
     [characters(items), small_numbers(items), words(items)]
         .into_iter()
         .flatten()
@@ -84,7 +110,8 @@ pub fn sequence(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             Expr::int(items.len()),
         ));
     }
-    let mut forms = sequences(items);
+    let mut forms = sequences(items, cx);
+    forms.extend(rows(items, cx));
     if let Some(first) = items[0].as_i64().filter(|first| first.abs() < 1 << 40)
         && items
             .iter()
@@ -188,14 +215,103 @@ pub fn lookup(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     };
     // The message of an `IndexError` names the type.
     let known = cx.types.of(index);
-    let fits = known.is_bit()
-        || known.is(crate::python::types::kind::INTEGER) && !cx.types.survey.reads_errors;
-    let is_bit = matches!(**index, Expr::Compare(..)) && cx.is_ordinary();
-    sequences(items)
+    let fits = known.is_bit() || known.is(kind::INTEGER) && !cx.types.survey.reads_errors;
+    sequences(items, cx)
         .into_iter()
-        .filter(|_| fits || is_bit)
+        .filter(|_| fits)
         .map(|table| Expr::subscript(table, (**index).clone()))
         .collect()
+}
+
+/// `a if n==0 else b if n==1 else c` → `[a,b,c][n]`, where `n` has few values
+pub fn switch(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    const MOST_CASES: f64 = 12.0;
+    let offer = || {
+        let selector = match expr {
+            Expr::If(test, ..) => test,
+            Expr::Subscript(table, index)
+                if table.as_items().is_some() && !slot.usage.is_target() =>
+            {
+                index
+            }
+            _ => return None,
+        };
+        let mut variable = None;
+        selector.any(&mut |part| {
+            part.as_name()
+                .inspect(|name| variable = Some(*name))
+                .is_some()
+        });
+        let variable = variable?;
+        let known = cx.types.of(&Expr::Name(variable));
+        let Range { low, high } = known.range;
+        if !known.is(kind::INTEGER)
+            || !(1.0..MOST_CASES).contains(&(high - low))
+            || !cx.is_harmless(expr)
+        {
+            return None;
+        }
+        let cases = (low as i64..=high as i64).map(|value| {
+            Some(chosen(expr, variable, value, cx).unguarded()).filter(|case| cx.is_harmless(case))
+        });
+        let mut cases: Vec<Expr> = cases.collect::<Option<_>>()?;
+        // A negative index counts from the end.
+        let index = if (low..=high).contains(&0.0) || high == -1.0 {
+            let negatives = (-low as usize).min(cases.len());
+            cases.rotate_left(negatives);
+            Expr::Name(variable)
+        } else {
+            super::polished(
+                Expr::binary(Expr::Name(variable), BinOp::Sub, Expr::int(low as i64)),
+                Slot::VALUE,
+                cx,
+            )
+        };
+        Some(super::polished(
+            Expr::subscript(Expr::List(cases), index),
+            slot,
+            cx,
+        ))
+    };
+    offer().into_iter().collect()
+}
+
+/// The case that a nest of choices comes to when `variable` is `value`.
+fn chosen(expr: &Expr, variable: Name, value: i64, cx: &Cx) -> Expr {
+    let decided = |selector: &Expr| {
+        let mut selector = selector.clone();
+        selector.walk_mut(Slot::VALUE, &mut |part, _| {
+            if part.as_name() == Some(variable) {
+                *part = Expr::int(value);
+            }
+        });
+        let is_closed = !selector.any(&mut |part| {
+            matches!(
+                part,
+                Expr::Name(_) | Expr::Call(..) | Expr::Str(_) | Expr::FString(_)
+            )
+        });
+        Some(cx.types.of(&selector))
+            .filter(|known| is_closed && known.is(kind::INTEGER))?
+            .range
+            .single()
+    };
+    let next = match expr {
+        Expr::If(test, then, otherwise) => {
+            decided(test).map(|truth| if truth == 0 { &**otherwise } else { &**then }.clone())
+        }
+        Expr::Subscript(table, index) => decided(index).and_then(|index| {
+            let items = match &**table {
+                Expr::Str(text) => text.iter().map(|&point| Expr::Str(vec![point])).collect(),
+                _ => table.as_items()?.to_vec(),
+            };
+            items
+                .get(index.checked_rem_euclid(items.len() as i64)? as usize)
+                .cloned()
+        }),
+        _ => None,
+    };
+    next.map_or(expr.clone(), |next| chosen(&next, variable, value, cx))
 }
 
 #[cfg(test)]
@@ -219,7 +335,30 @@ mod tests {
             "['a a','b','c','d','e','f','']",
             "'a a,b,c,d,e,f,'.split(',')",
         );
+        shortens(
+            TABLE,
+            "['a b'.split(),'c d'.split(),'e f'.split()]",
+            "[*map(str.split,('a b','c d','e f'))]",
+        );
         keeps(TABLE, "[[],[],[],[]],[True,65,66,67,68],['a','bc'][u]");
+    }
+
+    #[test]
+    fn a_few_cases_are_a_table() {
+        block_shortens(
+            TABLE,
+            "k=i%3;u(x if k==0 else y if k==1 else s)",
+            "k=i%3;u([x,y,s][k])",
+        );
+        block_shortens(
+            TABLE,
+            "k=i%3-1;u(x if k==0 else y if k==1 else s)",
+            "k=i%3-1;u([x,y,s][k])",
+        );
+        block_keeps(
+            TABLE,
+            "u(x if n==0 else y if n==1 else s);k=i%3;u(x if k==0 else j//k)",
+        );
     }
 
     #[test]

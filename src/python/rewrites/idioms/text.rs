@@ -83,6 +83,16 @@ impl Template {
             (.., Some((pattern, "format", args))) => {
                 (parse_braces(&pattern.as_string()?, args)?, args)
             }
+            (.., Some((padded, side @ ("ljust" | "rjust"), [width, fill @ ..]))) => {
+                let spec = format!(
+                    "{}{}",
+                    if side == "ljust" { '<' } else { '>' },
+                    width.as_i64().filter(|width| *width > 0)?
+                );
+                let fits =
+                    (fill.is_empty() || fill == [Expr::str(" ")]) && cx.is(padded, kind::STR);
+                return fits.then(|| vec![field(padded, None, &spec)]);
+            }
             (Expr::Binary(pattern, BinOp::Mod, values), ..) => {
                 let pattern = pattern.as_string()?;
                 let args = match &**values {
@@ -439,7 +449,10 @@ pub fn formatting(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         Expr::FString(_) | Expr::Binary(_, BinOp::Add | BinOp::Mod, _) => true,
         _ => {
             matches!(expr.as_builtin_call(), Some(("str" | "repr" | "format", _)))
-                || matches!(expr.as_method_call(), Some((_, "format", _)))
+                || matches!(
+                    expr.as_method_call(),
+                    Some((_, "format" | "ljust" | "rjust", _))
+                )
         }
     };
     let template = is_built.then(|| Template::of(expr, cx)).flatten();
@@ -484,6 +497,7 @@ mod tests {
             "'----------','            title'",
             "'-'*10,' '*12+'title'",
         );
-        keeps(TEXT, "'---','a     b'");
+        shortens(TEXT, "s.ljust(9),'a'.rjust(3,' ')", "f'{s:9}','  a'");
+        keeps(TEXT, "s.ljust(9,'.'),'---','a     b'");
     }
 }

@@ -98,7 +98,7 @@ pub fn savings(source: &[u8], polished: &Polished) -> String {
     }) {
         text += &line(
             String::new(),
-            &format!("(not used: {} gives {size})", packer.name()),
+            &format!("(not used: {} gives about {size})", packer.name()),
         );
     }
     text.trim_end().to_owned()

@@ -15,7 +15,7 @@ const FAILURES_ALLOWED: usize = 6;
 pub struct Banned(Vec<Site>);
 
 impl Banned {
-    fn allows(&self, site: Site) -> bool {
+    pub fn allows(&self, site: Site) -> bool {
         !self.0.contains(&site)
             && self
                 .0

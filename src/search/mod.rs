@@ -3,6 +3,7 @@
 mod back_out;
 mod examiner;
 mod memo;
+mod packing;
 mod shrinker;
 mod tournament;
 mod variants;

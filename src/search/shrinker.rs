@@ -6,10 +6,11 @@ use anyhow::Result;
 
 use super::Accept;
 use super::back_out::{Banned, shrink_until_accepted};
+use super::packing::Packing;
 use crate::python::pack::{self, Packed, Packer};
 use crate::python::{self, Version};
 use crate::rust::{self, Compiler, Edition};
-use crate::shrink::{Gate, Options, Rewrite, Shrunk};
+use crate::shrink::{Gate, Options, Rewrite, Shrunk, Site};
 use crate::source::SourceError;
 
 #[derive(Clone, Copy)]
@@ -30,7 +31,7 @@ pub struct Shrinker<'a> {
 #[derive(Clone, Debug)]
 pub struct Polished {
     pub shrunk: Shrunk,
-    /// Each packer that had something to offer, with its size.
+    /// Each packer that was asked, with its size or, where that was hopeless, an estimate.
     pub packings: Vec<(Packer, usize)>,
     /// The smallest accepted packing, where that beats the plain code.
     pub packed: Option<(Packer, Vec<u8>)>,
@@ -102,38 +103,25 @@ impl Shrinker<'_> {
             None => return Ok(None),
         };
 
-        let mut packings = self.packings(&shrunk.code);
-        packings.sort_by_key(|(_, packed)| self.size(&packed.code));
-        let mut packed = None;
-        for (packer, packing) in &packings {
-            if self.size(&packing.code) < self.size(&shrunk.code)
-                && unpacks(packing)?
-                && accept(&packing.code)?
-            {
-                packed = Some((*packer, packing.code.clone()));
-                break;
-            }
-        }
-        let packings = packings
-            .iter()
-            .map(|(packer, packed)| (*packer, self.size(&packed.code)))
-            .collect();
-        Ok(Some(Polished {
+        let mut polished = Polished {
             shrunk,
-            packings,
-            packed,
+            packings: Vec::new(),
+            packed: None,
             backed_out: banned.rewrites(),
-        }))
-    }
-
-    fn packings(&self, code: &[u8]) -> Vec<(Packer, Packed)> {
-        let Target::Python(version) = self.target else {
-            return Vec::new();
         };
-        self.packers
-            .iter()
-            .filter_map(|&packer| Some((packer, pack::pack(code, packer, version, &self.options)?)))
-            .collect()
+        if let Target::Python(version) = self.target {
+            let allowed = |site: Site| (self.bold || !site.rewrite.bold) && banned.allows(site);
+            let packing = Packing {
+                options: &self.options,
+                version,
+                source,
+                allowed: &allowed,
+                accept,
+                unpacks,
+            };
+            packing.improve(&mut polished, &self.packers)?;
+        }
+        Ok(Some(polished))
     }
 }
 

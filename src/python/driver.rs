@@ -81,16 +81,20 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
         size,
     };
     run.passes(CLEANING);
-    let rounds = match run.cx.options.effort {
-        0 if run.size > SMALL => 1,
-        0 => 6,
-        _ => 16,
-    };
+    run.cx.hurried = run.cx.options.effort == 0 && run.size > SMALL;
+    if run.cx.hurried {
+        // Little can be inlined in a library.
+        run.passes(if run.cx.options.library { &[] } else { PASSES });
+        run.rounds(1, &[]);
+        run.passes(FINISHING);
+        return;
+    }
+    let rounds = if run.cx.options.effort == 0 { 6 } else { 16 };
     run.rounds(rounds, PASSES);
     run.cx.finishing = true;
     run.passes(LATE);
     run.rounds(rounds, &[]);
-    if run.passes(FINISHING) && rounds > 1 {
+    if run.passes(FINISHING) {
         run.rounds(2, &[]);
     }
 }

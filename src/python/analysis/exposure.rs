@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reflection::{is_dunder, words};
+use super::sight::{is_dunder, words};
 use super::trace::{MODULE, ScopeId, ScopeKind};
 use super::{Facts, Var, stdlib};
 use crate::python::ast::{
@@ -183,7 +183,11 @@ impl Exposure {
                         || options.entry_points.iter().any(|entry| entry == var.text))
                 || global && (falls_back && !is_bound_in_time(var, facts) || is_mangled(var.text));
         }
-        self.reserved = spelt;
+        let stars = facts.stars.iter().filter_map(|star| stdlib::module(star));
+        self.reserved = stars
+            .flat_map(|star| star.always.iter().copied())
+            .chain(spelt)
+            .collect();
     }
 
     /// A class body reads a global for any name of its own that it has not bound yet.
@@ -502,5 +506,15 @@ impl Definitions<'_> {
             || ancestry == Ancestry::Telling
             || ancestry == Ancestry::Exception
                 && (sight.exception_names || sight.instantiated.contains(&id));
+        // Its qualified name holds those of the scopes around it.
+        if mark.named {
+            let trace = &self.facts.trace;
+            for outer in trace
+                .outward(self.facts.var(class.name).scope)
+                .filter_map(|scope| trace.scopes[scope].name)
+            {
+                self.exposure.edit(outer.id).named = true;
+            }
+        }
     }
 }

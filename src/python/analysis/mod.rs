@@ -1,11 +1,14 @@
 //! What is known of a program: its variables, what it can see of itself, and what its code does.
 
+mod constants;
 mod effects;
 mod exposure;
 pub mod liveness;
 mod reflection;
 mod resolve;
+mod sight;
 pub mod stdlib;
+mod telltales;
 pub mod trace;
 
 use rustc_hash::FxHashSet;
@@ -17,8 +20,8 @@ use trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
 
 pub use effects::Effects;
 pub use exposure::is_preamble;
-pub use reflection::{Sight, is_dunder};
 pub use resolve::{resolve, star_imports};
+pub use sight::{Sight, is_dunder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Var {

@@ -2,105 +2,31 @@
 
 use rustc_hash::FxHashSet;
 
+use super::sight::{Sight, is_dunder, words};
 use super::trace::{ScopeKind, looks_at_scope};
-use super::{Facts, exposure, stdlib};
+use super::{Facts, exposure};
 use crate::python::ast::{
-    Block, CompKind, Expr, Handler, Ident, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
+    Block, CompKind, Expr, Handler, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
     walk_exprs, walk_stmts,
 };
 use crate::shrink::Options;
 
-/// Which kinds of hidden code have no effect but to compute a value.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Quiet {
-    pub attributes: bool,
-    pub operators: bool,
-}
-
-/// Each flag says that something of that kind may be observed.
-#[derive(Debug, Default)]
-pub struct Sight {
-    /// The text of the program or its line numbers, so that nothing can change.
-    pub source: bool,
-    /// The depth or the owners of stack frames.
-    pub frames: bool,
-    /// The names of all variables.
-    pub variables: bool,
-    pub globals: bool,
-    /// The names of all attributes.
-    pub members: bool,
-    pub function_names: bool,
-    pub class_names: bool,
-    pub exception_names: bool,
-    pub signatures: bool,
-    pub docstrings: bool,
-    pub annotations: bool,
-    /// When an object is freed.
-    pub lifetimes: bool,
-    /// A module that is not in the table is imported, which may do anything with what it is given.
-    pub foreign: bool,
-    /// A file is opened and left for its last reference to close.
-    pub files: bool,
-    /// Whether two equal values are the same object.
-    pub identities: bool,
-    /// `eval` or `exec` runs text that is not in sight.
-    pub unknown_code: bool,
-    pub metaclasses: bool,
-    /// Other code may run in the middle of a function, at `yield`, at `await` or in a thread.
-    pub suspends: bool,
-    pub patches_builtins: bool,
-    /// The module is run again under another name, so its main guard matters.
-    pub reimported: bool,
-    pub catches: bool,
-    /// An `AttributeError` is caught by name.
-    pub missing_attributes: bool,
-    /// Operators or attributes may run code.
-    pub hooks: bool,
-    pub quiet: Quiet,
-    /// A subscript may add to its container.
-    pub inserting_lookups: bool,
-    /// Some value may be an iterator, which iterating uses up.
-    pub iterators: bool,
-    /// The known modules that are imported.
-    pub modules: FxHashSet<Ident>,
-    /// Words of strings that are used as names of attributes.
-    pub member_words: FxHashSet<Ident>,
-    /// The attributes that are assigned or deleted anywhere, or that a property computes.
-    pub changing_members: FxHashSet<Ident>,
-    pub enum_members: FxHashSet<(VarId, Ident)>,
-    /// The names that class bodies bind.
-    pub class_members: FxHashSet<Ident>,
-    /// Functions and classes whose own name or docstring is read.
-    pub named: FxHashSet<VarId>,
-    pub documented: FxHashSet<VarId>,
-    pub module_docstring: bool,
-    /// Variables whose value may be printed, kept or handed on.
-    pub escaping: FxHashSet<VarId>,
-    /// Names that are called for a value that is not raised at once.
-    pub instantiated: FxHashSet<VarId>,
-    /// The first parameters of class methods.
-    class_receivers: Vec<VarId>,
-    /// Variables that a `try` reads while it waits for a `NameError`, or to show a message.
-    pub tried: FxHashSet<VarId>,
-}
-
-pub fn is_dunder(name: &str) -> bool {
-    name.starts_with("__") && name.ends_with("__")
-}
-
-/// The runs of a text that could be identifiers.
-pub fn words(text: &str) -> impl Iterator<Item = Ident> {
-    let runs = text.split(|letter: char| !letter.is_alphanumeric() && letter != '_');
-    runs.filter(|run| !run.is_empty()).map(intern)
-}
-
 impl Sight {
     pub(super) fn of(module: &Block, facts: &Facts, options: &Options) -> Self {
+        let mut decorated = FxHashSet::default();
+        walk_stmts(module, &mut |stmt| match &stmt.kind {
+            StmtKind::Def(def) if !def.decorators.is_empty() => _ = decorated.insert(def.name.id),
+            StmtKind::Class(class) if !class.decorators.is_empty() => {
+                _ = decorated.insert(class.name.id)
+            }
+            _ => {}
+        });
         let mut finder = Finder {
             sight: Self::default(),
             facts,
             library: options.library,
             caught: FxHashSet::default(),
+            decorated,
             consumed: FxHashSet::default(),
         };
         walk_stmts(module, &mut |stmt| finder.stmt(stmt));
@@ -156,121 +82,18 @@ impl Sight {
     }
 }
 
-struct Finder<'a> {
-    sight: Sight,
+pub(super) struct Finder<'a> {
+    pub sight: Sight,
     facts: &'a Facts,
-    library: bool,
+    pub library: bool,
     /// The variables that `except` binds.
     caught: FxHashSet<VarId>,
+    decorated: FxHashSet<VarId>,
     /// The nodes that make an iterator only for it to be used up on the spot.
     consumed: FxHashSet<*const Expr>,
 }
 
 impl Finder<'_> {
-    fn import(&mut self, module: Ident) {
-        let sight = &mut self.sight;
-        if stdlib::module(module).is_some() {
-            sight
-                .modules
-                .extend([module, module.split('.').next().unwrap_or(module)]);
-            return;
-        }
-        match module.split('.').next().unwrap_or(module) {
-            "__future__" => return,
-            // A library's tests of itself are no part of what importers see.
-            "doctest" if self.library => {}
-            "doctest" => {
-                (sight.globals, sight.members, sight.signatures) = (true, true, true);
-                (sight.docstrings, sight.function_names, sight.class_names) = (true, true, true);
-            }
-            "pydoc" | "cmd" | "unittest" | "pytest" | "fire" => {
-                (sight.globals, sight.docstrings, sight.members) = (true, true, true);
-            }
-            "__main__" | "pickle" | "shelve" | "dill" | "cProfile" | "profile" | "code"
-            | "importlib" => {
-                (sight.globals, sight.members, sight.class_names) = (true, true, true);
-            }
-            "inspect" | "pdb" | "dis" | "trace" => {
-                (sight.variables, sight.frames, sight.annotations) = (!self.library, true, true);
-            }
-            "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
-            "threading" | "signal" | "asyncio" | "_thread" => sight.suspends = true,
-            "builtins" => sight.patches_builtins |= !self.library,
-            _ => {}
-        }
-        sight.foreign = true;
-    }
-
-    /// A builtin, an attribute or an imported name, wherever it came from.
-    fn word(&mut self, word: Ident) {
-        let sight = &mut self.sight;
-        match word {
-            "getsource" | "getsourcelines" | "f_lineno" | "tb_lineno" | "co_firstlineno"
-            | "co_code" | "format_exc" | "format_tb" | "format_stack" | "extract_tb"
-            | "extract_stack" | "format_exception" => sight.source |= !self.library,
-            "f_locals" | "co_varnames" | "co_names" | "co_freevars" | "co_consts"
-            | "__closure__" | "settrace" | "setprofile" => {
-                (sight.variables, sight.frames) = (true, true)
-            }
-            "co_name" | "co_qualname" => {
-                (sight.function_names, sight.class_names, sight.frames) = (true, true, true)
-            }
-            "_getframe" | "currentframe" | "tb_frame" | "tb_next" | "gi_frame"
-            | "RecursionError" => sight.frames = true,
-            "f_globals" | "__globals__" | "modules" => sight.globals = true,
-            "__code__" | "__defaults__" | "__kwdefaults__" | "signature" | "getfullargspec" => {
-                sight.signatures = true
-            }
-            "__dict__"
-            | "__getattr__"
-            | "__getattribute__"
-            | "__setattr__"
-            | "__delattr__"
-            | "__getstate__"
-            | "__set_name__"
-            | "__reduce__"
-            | "__reduce_ex__"
-            | "__prepare__"
-            | "__abstractmethods__"
-            | "__static_attributes__" => sight.members = true,
-            "__mro__" | "mro" | "__bases__" | "__base__" | "__subclasses__"
-            | "__init_subclass__" | "__orig_class__" => sight.class_names = true,
-            "__annotations__"
-            | "get_type_hints"
-            | "get_annotations"
-            | "singledispatch"
-            | "singledispatchmethod"
-            | "__type_params__" => sight.annotations = true,
-            "getdoc" => sight.docstrings = true,
-            "__del__" | "getrefcount" | "fdopen" | "fileno" | "TextIOWrapper" => {
-                sight.lifetimes = true
-            }
-            "__builtins__" => sight.patches_builtins = true,
-            "exc_info" | "exception" | "excepthook" => self.shows_errors(&["Exception"]),
-            "property" | "cached_property" | "total_ordering" => sight.hooks = true,
-            "defaultdict" | "__missing__" => (sight.hooks, sight.inserting_lookups) = (true, true),
-            "__iter__" | "__next__" | "stdin" | "finditer" => sight.iterators = true,
-            _ => {}
-        }
-    }
-
-    fn shows_errors(&mut self, classes: &[Ident]) {
-        let catches = |class| {
-            classes
-                .iter()
-                .any(|caught| [class, "Exception", "BaseException"].contains(caught))
-        };
-        if self.library {
-            return;
-        }
-        let sight = &mut self.sight;
-        sight.class_names |= catches("TypeError") || catches("AttributeError");
-        sight.members |= catches("AttributeError");
-        sight.function_names |= classes.contains(&"TypeError");
-        sight.signatures |= classes.contains(&"TypeError");
-        sight.variables |= classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
-    }
-
     fn handler(&mut self, handler: &Handler, body: &[Stmt]) {
         let mut classes = Vec::new();
         if let Some(class) = &handler.class {
@@ -600,29 +423,25 @@ impl Finder<'_> {
             }
         }
         self.word(attribute);
-        let scopes = &self.facts.trace.scopes;
-        let definition = || {
-            let name = object
-                .as_name()
-                .filter(|&name| self.facts.var(name).writes == 1)?;
-            scopes
-                .iter()
-                .any(|scope| scope.name == Some(name))
-                .then_some(name.id)
-        };
+        // A decorator may have put another function in its place.
+        let is_plain =
+            |name: &Name| self.facts.is_definition(*name) && !self.decorated.contains(&name.id);
+        let definition = object.as_name().filter(is_plain).map(|name| name.id);
         let is_class = matches!(object, Expr::Attribute(_, "__class__"))
             || object
                 .as_call()
                 .is_some_and(|(callee, _)| callee.as_builtin() == Some("type"));
         match attribute {
-            "__name__" | "__qualname__" => match definition().filter(|_| attribute == "__name__") {
+            "__name__" | "__qualname__" => match definition.filter(|_| attribute == "__name__") {
                 Some(id) => _ = self.sight.named.insert(id),
                 None => {
                     self.sight.class_names = true;
                     self.sight.function_names |= !is_class;
+                    // It holds the names of the functions around, too.
+                    self.sight.signatures |= !is_class && attribute == "__qualname__";
                 }
             },
-            "__doc__" => match definition() {
+            "__doc__" => match definition {
                 Some(id) => _ = self.sight.documented.insert(id),
                 None => self.sight.docstrings = true,
             },

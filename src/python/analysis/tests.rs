@@ -38,6 +38,11 @@ fn reflection_pins_only_what_it_can_see() {
 
 #[test]
 fn names_that_can_be_printed_are_pinned() {
+    pins(
+        "def d(g):\n def w():0\n return w\n@d\ndef f():0\nprint(f.__name__)",
+        "d f w",
+    );
+    pins("def f():\n class A:0\n print(A)", "A f");
     pins("def f():0\ndef g():0\nprint(f.__name__)", "f");
     pins(
         "def f():0\ndef g():0\ng()\nfor h in[f]:print(h.__name__)",

@@ -2,11 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Cx;
 use crate::python::analysis::trace::ScopeKind;
 use crate::python::analysis::{Facts, is_dunder, stdlib};
 use crate::python::ast::{
     Class, Def, Expr, Ident, Name, Pattern, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts,
 };
+use crate::python::types::kind;
 
 /// What builtins and the known modules look up on any object that they are given.
 const PROTOCOLS: &[&str] = &[
@@ -70,11 +72,15 @@ pub struct Classes<'a> {
     /// The first parameters of the methods of closed classes.
     pub receivers: FxHashSet<VarId>,
     pub members: FxHashMap<Ident, Member>,
+    /// The attributes that are surely those of a module or of a builtin object.
+    pub skipped: FxHashSet<*const Expr>,
     /// Outside objects may have any attribute.
     foreign: bool,
     /// No builtin object that has one of [`RARE_MEMBERS`] is at hand.
     rare_are_free: bool,
     facts: &'a Facts,
+    /// Set if the types are fresh and every class is closed.
+    typed: Option<&'a Cx<'a>>,
 }
 
 /// The first parameter of a method, which holds its object or its class.
@@ -99,8 +105,14 @@ pub fn is_of_module(object: &Expr, facts: &Facts) -> bool {
         .is_some_and(|name| matches!(facts.var(name).origin, Some((_, None))))
 }
 
+fn is_builtin_object(object: &Expr, cx: &Cx) -> bool {
+    let kinds = cx.types.of(object).kinds;
+    kinds != 0 && kinds & !(kind::SIZED | kind::NUMBER) == 0
+}
+
 impl<'a> Classes<'a> {
-    pub fn of(module: &'a [Stmt], facts: &'a Facts) -> Self {
+    /// With `typed`, the inferred types say what an attribute belongs to.
+    pub fn of(module: &'a [Stmt], facts: &'a Facts, typed: Option<&'a Cx<'a>>) -> Self {
         let sight = &facts.sight;
         let module_escapes = facts
             .vars()
@@ -127,9 +139,11 @@ impl<'a> Classes<'a> {
             by_name: FxHashMap::default(),
             receivers: FxHashSet::default(),
             members: FxHashMap::default(),
+            skipped: FxHashSet::default(),
             foreign: sight.foreign || module_escapes,
             rare_are_free: sight.modules.iter().all(is_plain) && !sight.annotations,
             facts,
+            typed,
         };
         let mut all = Vec::new();
         walk_stmts(module, &mut |stmt| match &stmt.kind {
@@ -163,6 +177,7 @@ impl<'a> Classes<'a> {
                     .or_insert(openness);
             }
             classes.rare_are_free &= !class.bases.iter().any(|base| base.as_builtin().is_some());
+            classes.typed = classes.typed.filter(|_| openness == Openness::Closed);
             classes.body(class, openness);
         }
         walk_exprs(module, &mut |expr, slot| classes.expr(expr, slot.usage));
@@ -274,10 +289,17 @@ impl<'a> Classes<'a> {
         let Expr::Attribute(object, name) = expr else {
             return;
         };
-        if is_of_module(object, self.facts) {
+        if is_of_module(object, self.facts)
+            || self.typed.is_some_and(|cx| is_builtin_object(object, cx))
+        {
+            self.skipped.insert(std::ptr::from_ref(expr));
+            self.members.entry(name).or_default();
             return;
         }
-        let is_own = self.is_own(object);
+        let is_own = self.is_own(object)
+            || self
+                .typed
+                .is_some_and(|cx| cx.is(object, kind::OBJECT | kind::NONE));
         let member = self.members.entry(name).or_default();
         member.uses += 1;
         member.loads += usize::from(usage != Use::Store);

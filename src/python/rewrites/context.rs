@@ -18,6 +18,8 @@ pub struct Cx<'a> {
     pub types: Types,
     /// The other rewrites are done, so idioms may now hide structure from them.
     pub finishing: bool,
+    /// Effort 0 on a large program: one round, with no types and no idioms.
+    pub hurried: bool,
     gate: &'a Gate<'a>,
     /// How many times a rewrite has been let through.
     pub fired: usize,
@@ -47,6 +49,7 @@ impl<'a> Cx<'a> {
             facts: Facts::default(),
             types: Types::default(),
             finishing: false,
+            hurried: false,
             gate,
             fired: 0,
             refreshed: 0,
@@ -74,12 +77,14 @@ impl<'a> Cx<'a> {
         let bold = self.gate.is_bold();
         first
             .iter()
-            .chain(second)
+            .chain(if self.hurried { &[] } else { second })
             .filter(move |(rewrite, _)| bold || !rewrite.bold)
     }
 
     pub fn infer_types(&mut self, module: &mut Block) {
-        self.types = Types::infer(module, &self.facts, self.options);
+        if !self.hurried {
+            self.types = Types::infer(module, &self.facts, self.options);
+        }
     }
 
     /// A new variable. Its text is seen only in tests.

@@ -94,6 +94,9 @@ fn statement(stmt: Stmt, block: &mut Block, spot: Spot, cx: &mut Cx) {
 }
 
 pub fn stores(module: &mut Block, cx: &mut Cx) {
+    if cx.hurried && cx.options.library {
+        return;
+    }
     liveness::mark(module, &cx.facts);
     each_block(module, &mut |block, _| {
         block.retain_mut(|stmt| store(stmt, cx))

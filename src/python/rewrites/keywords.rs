@@ -99,7 +99,7 @@ fn signature(def: &Def, skipped: usize) -> Signature {
 impl Signatures {
     fn of(module: &Block, cx: &Cx) -> Self {
         let facts = &cx.facts;
-        let classes = Classes::of(module, facts);
+        let classes = Classes::of(module, facts, None);
         let mut signatures = Self::default();
         let is_steady = |name| facts.is_definition(name) && !facts.var(name).volatile;
         walk_stmts(module, &mut |stmt| match &stmt.kind {

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::classes::{Classes, is_of_module};
+use super::classes::Classes;
 use super::local::each_block;
 use super::{Cx, Edit, Spot, unused};
+use crate::python::analysis::stdlib;
 use crate::python::analysis::trace::ScopeKind;
 use crate::python::ast::{
     Block, Class, Expr, Ident, Name, Slot, Stmt, StmtKind, walk_exprs, walk_exprs_mut,
@@ -38,7 +39,7 @@ pub fn remove_unused(module: &mut Block, cx: &mut Cx) {
         if !applies(cx) || cx.facts.sight.metaclasses {
             return;
         }
-        let classes = Classes::of(module, &cx.facts);
+        let classes = Classes::of(module, &cx.facts, None);
         let (mut unread, receivers) = (unread(&classes), classes.receivers);
         // A store may run a property, and a missing method may make a class abstract.
         let mut computed = FxHashSet::default();
@@ -106,7 +107,17 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
     if !applies(cx) {
         return;
     }
-    let classes = Classes::of(module, &cx.facts);
+    let is_typed = cx.options.effort > 0
+        && cx
+            .facts
+            .sight
+            .class_members
+            .iter()
+            .any(|name| stdlib::builtins().members.contains(name));
+    if is_typed {
+        cx.infer_types(module);
+    }
+    let classes = Classes::of(module, &cx.facts, is_typed.then_some(cx));
     let ambiguous = mangled_differently(module);
     let renameable = classes
         .members
@@ -134,6 +145,7 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
         .filter(is_free)
         .take(order.len())
         .collect();
+    let skipped = classes.skipped;
     let mut names = names.into_iter().peekable();
     let mut renamed = FxHashMap::default();
     for (_, old) in order {
@@ -148,8 +160,8 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
         return;
     }
     walk_exprs_mut(module, &mut |expr, _| {
-        if let Expr::Attribute(object, name) = expr
-            && !is_of_module(object, &cx.facts)
+        if !skipped.contains(&std::ptr::from_ref(expr))
+            && let Expr::Attribute(_, name) = expr
         {
             *name = renamed.get(name).unwrap_or(name);
         }
@@ -160,6 +172,9 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
         }
     });
     cx.reflect(module);
+    if is_typed {
+        cx.infer_types(module);
+    }
 }
 
 /// The `__private` names that do not all stand in one class, or that are also spelt out mangled.
@@ -268,6 +283,11 @@ mod tests {
 
     #[test]
     fn the_programs_own_members_are_renamed() {
+        becomes(
+            RENAME_MEMBER,
+            "class K:\n def pop(s):[1].pop()\nk=K();k.pop()",
+            "class K:\n def Z(s):[1].pop()\nk=K();k.Z()",
+        );
         becomes(
             RENAME_MEMBER,
             "class K:\n def grow(s):s.size=s.size\nK().grow()",

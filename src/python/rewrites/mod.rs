@@ -17,6 +17,7 @@ pub(super) mod local;
 mod members;
 mod metadata;
 mod order;
+mod repeats;
 mod returns;
 #[cfg(test)]
 pub(super) mod testing;
@@ -67,9 +68,11 @@ pub const LATE: &[(Rewrite, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 
 /// Run once, after the rounds. They hide from other rewrites what they touch.
 pub const FINISHING: &[(Rewrite, Pass)] = &[
+    (repeats::REPEAT, repeats::keep),
     (imports::IMPORTS, imports::choose_forms),
     (aliases::ALIAS, aliases::introduce),
     (idioms::PHRASES, idioms::shared_phrases),
+    (dead_code::DEAD_STORE, dead_code::stores),
     (variables::WALRUS, variables::walrus),
 ];
 

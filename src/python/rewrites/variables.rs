@@ -42,6 +42,9 @@ pub fn inline(module: &mut Block, cx: &mut Cx) {
 
 /// `x=f();g(x,x)` → `g(x:=f(),x)`
 pub fn walrus(module: &mut Block, cx: &mut Cx) {
+    if cx.hurried {
+        return;
+    }
     each_block(module, &mut |block, spot| {
         if !spot.in_class {
             sink_each(block, spot, cx, WALRUS);

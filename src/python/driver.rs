@@ -3,7 +3,7 @@
 use super::ast::Block;
 use super::print::{IMPOSSIBLE, Style, print};
 use super::rename::Renaming;
-use super::rewrites::{CLEANING, Cx, FINISHING, LATE, PASSES, Pass, local};
+use super::rewrites::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
 use super::{Version, verify};
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
@@ -12,6 +12,8 @@ pub const RENAME: Rewrite = Rewrite::safe("rename");
 
 /// Above this size, effort 0 makes one round only.
 const SMALL: usize = 4096;
+/// Up to this size of result, effort 1 tries leaving out the greedy rewrites.
+const SEARCHED: usize = 1024;
 
 /// Shrinks a freshly parsed module, or gives up if no result passes the check.
 ///
@@ -23,12 +25,46 @@ pub fn shrink(
     options: &Options,
     gate: &Gate,
 ) -> Option<Shrunk> {
+    let attempt = |omitted: &[Rewrite]| attempt(module, original, version, options, gate, omitted);
+    let size = |shrunk: &Shrunk| options.score.of(&shrunk.code);
+    let mut best = attempt(&[])?;
+    let is_worth_omitting = |rewrite: &Rewrite| match options.effort {
+        0 => false,
+        1 => size(&best) <= SEARCHED && GREEDY.contains(rewrite),
+        _ => ![LAYOUT, RENAME].contains(rewrite),
+    };
+    let used: Vec<Rewrite> = best
+        .savings
+        .iter()
+        .map(|(rewrite, _)| *rewrite)
+        .filter(is_worth_omitting)
+        .collect();
+    let mut omitted = Vec::new();
+    for rewrite in used {
+        omitted.push(rewrite);
+        match attempt(&omitted).filter(|other| size(other) < size(&best)) {
+            Some(shorter) => best = shorter,
+            None => _ = omitted.pop(),
+        }
+    }
+    Some(best)
+}
+
+fn attempt(
+    module: &Block,
+    original: usize,
+    version: Version,
+    options: &Options,
+    gate: &Gate,
+    omitted: &[Rewrite],
+) -> Option<Shrunk> {
     [false, true].into_iter().find_map(|careful| {
         let mut module = module.clone();
         let written = options
             .score
             .of(print(&module, version, Style::default()).as_bytes());
         let mut cx = Cx::new(&mut module, version, options, gate);
+        cx.omitted = omitted;
         if cx.facts.sight.source {
             return None;
         }
@@ -134,12 +170,6 @@ impl Run<'_, '_> {
         if let Some(backup) = backup
             && finish(module.clone(), cx).is_none()
         {
-            if std::env::var_os("GOLF_DEBUG").is_some() {
-                eprintln!("UNDONE {}", rewrite.name);
-                if std::env::var_os("GOLF_DEBUG").unwrap() == "2" {
-                    eprintln!("{}", print(module, cx.version, Style::default()));
-                }
-            }
             (**module, cx.ledger) = backup;
             cx.reflect(module);
             return false;

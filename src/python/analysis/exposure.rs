@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sight::{is_dunder, words};
+use super::sight::{is_dunder, is_mangled, words};
 use super::trace::{MODULE, ScopeId, ScopeKind};
 use super::{Facts, Var, stdlib};
 use crate::python::ast::{
@@ -54,6 +54,18 @@ fn is_embedded(code: &Expr) -> bool {
     let is_code = |expr: &Expr| matches!(expr, Expr::Code { .. });
     is_code(code)
         || matches!(code, Expr::Binary(left, BinOp::Mul, right) if is_code(left) || is_code(right))
+}
+
+/// Whether it is an `eval` of text that has no visible word of the program's own.
+pub fn evaluates_data(call: &Expr) -> bool {
+    let has_words = |part: &Expr| {
+        matches!(part, Expr::FString(_))
+            || part
+                .as_string()
+                .is_some_and(|text| text.contains(char::is_alphabetic))
+    };
+    matches!(call.as_call(), Some((callee, [code])) if callee.as_builtin() == Some("eval")
+        && (matches!(code.as_call(), Some((reader, _)) if reader.as_builtin() == Some("input")) || !code.any(&mut |part| has_words(part))))
 }
 
 pub fn runs_unknown_code(call: &Expr) -> bool {
@@ -210,12 +222,6 @@ pub fn is_preamble(stmt: &Stmt) -> bool {
         stmt.kind,
         StmtKind::Expr(Expr::Str(_)) | Import(_) | ImportFrom(..) | ImportStar(_)
     )
-}
-
-/// Whether it has the form that Python gives to `__name` inside a class.
-fn is_mangled(name: &str) -> bool {
-    name.strip_prefix('_')
-        .is_some_and(|rest| !rest.starts_with('_') && rest.contains("__"))
 }
 
 /// Whether no read of a global can come before its binding, and find a builtin.
@@ -491,14 +497,9 @@ impl Definitions<'_> {
             ancestry = Ancestry::Telling;
         }
         self.plain_classes.insert(id, ancestry);
-        let mut told = false;
-        for stmt in &class.body {
-            stmt.binds(&mut |name| told |= name.text.starts_with("__") && !is_dunder(name.text));
-        }
         let mark = self.exposure.edit(id);
         mark.named |= self.options.library
             || mark.rebound
-            || told && sight.members
             || sight.class_names
             || sight.foreign
             || sight.named.contains(&id)

@@ -19,7 +19,7 @@ use exposure::Exposure;
 use trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
 
 pub use effects::Effects;
-pub use exposure::is_preamble;
+pub use exposure::{evaluates_data, is_preamble};
 pub use resolve::{resolve, star_imports};
 pub use sight::{Sight, is_dunder};
 
@@ -94,6 +94,8 @@ pub struct Facts {
     pub catches: bool,
     /// Code may depend on the scope or the frame that it runs in.
     pub reflective: bool,
+    /// `eval` of text that comes from outside is taken to use no name of the program.
+    pub trusts_eval: bool,
 }
 
 impl Facts {
@@ -246,6 +248,11 @@ impl Facts {
 
     fn count(&mut self, module: &mut Block) {
         self.trace = Trace::of(module, &mut |_, _| {});
+        if self.trusts_eval {
+            self.trace
+                .probes
+                .retain(|(_, call)| !exposure::evaluates_data(call));
+        }
         self.stars = star_imports(module);
         self.unknown = Var {
             exposed: true,

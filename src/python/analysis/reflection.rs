@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::sight::{Sight, is_dunder, words};
+use super::sight::{Sight, is_dunder, is_mangled, words};
 use super::trace::{ScopeKind, looks_at_scope};
 use super::{Facts, exposure};
 use crate::python::ast::{
@@ -36,6 +36,7 @@ impl Sight {
             .filter(|(_, var)| facts.trace.scopes[var.scope].kind == ScopeKind::Class);
         for (_, member) in members {
             sight.class_members.insert(member.text);
+            sight.mangles |= member.text.starts_with("__") && !is_dunder(member.text);
             sight.hooks |= super::effects::is_hook(member.text);
         }
         sight.class_names |= sight
@@ -45,6 +46,7 @@ impl Sight {
         sight.catches |= options.library;
         sight.hooks |= options.library;
         sight.lifetimes |= sight.foreign;
+        sight.class_names |= sight.mangles && sight.members;
         let is_eager = |module: &Ident| {
             matches!(
                 *module,
@@ -271,6 +273,11 @@ impl Finder<'_> {
             .iter()
             .filter_map(|&point| char::from_u32(point))
             .collect();
+        if text.contains("__") {
+            words(&text)
+                .filter(|word| is_mangled(word))
+                .for_each(|word| self.word(word));
+        }
         self.sight.globals |= text.contains("__main__") && text != "__main__";
         self.sight.exception_names |= text.contains("%r") || text.contains("!r");
         self.sight.source |= text.contains("%(lineno)") && !self.library;
@@ -310,7 +317,7 @@ impl Finder<'_> {
                     self.sight.module_docstring |= name.text == "__doc__";
                     self.sight.class_names |= matches!(name.text, "__class__" | "__qualname__");
                     self.sight.foreign |= name.text == "__import__" && usage != Use::Callee;
-                } else if self.facts.var(*name).writes == 0 {
+                } else if self.facts.var(*name).writes == 0 || is_mangled(name.text) {
                     self.word(name.text);
                 }
             }

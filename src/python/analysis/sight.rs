@@ -40,6 +40,8 @@ pub struct Sight {
     /// `eval` or `exec` runs text that is not in sight.
     pub unknown_code: bool,
     pub metaclasses: bool,
+    /// Some `__name` is stored under the name of its class.
+    pub(super) mangles: bool,
     /// Other code may run in the middle of a function, at `yield`, at `await` or in a thread.
     pub suspends: bool,
     pub patches_builtins: bool,
@@ -80,6 +82,12 @@ pub struct Sight {
 
 pub fn is_dunder(name: &str) -> bool {
     name.starts_with("__") && name.ends_with("__")
+}
+
+/// Whether it has the form that Python gives to `__name` inside a class.
+pub fn is_mangled(name: &str) -> bool {
+    name.strip_prefix('_')
+        .is_some_and(|rest| !rest.starts_with('_') && rest.contains("__"))
 }
 
 /// The runs of a text that could be identifiers.

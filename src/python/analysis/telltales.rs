@@ -1,6 +1,7 @@
 //! The modules and names through which a program can look at itself.
 
 use super::reflection::Finder;
+use super::sight::{is_dunder, is_mangled};
 use super::stdlib;
 use crate::python::ast::Ident;
 
@@ -88,6 +89,8 @@ impl Finder<'_> {
             "property" | "cached_property" | "total_ordering" => sight.hooks = true,
             "defaultdict" | "__missing__" => (sight.hooks, sight.inserting_lookups) = (true, true),
             "__iter__" | "__next__" | "stdin" | "finditer" => sight.iterators = true,
+            _ if is_mangled(word) => (sight.class_names, sight.members) = (true, true),
+            _ if word.starts_with("__") && !is_dunder(word) => sight.mangles = true,
             _ => {}
         }
     }

@@ -38,6 +38,7 @@ fn reflection_pins_only_what_it_can_see() {
 
 #[test]
 fn names_that_can_be_printed_are_pinned() {
+    pins("class A:__x=4\nprint(A._A__x)", "A");
     pins(
         "def d(g):\n def w():0\n return w\n@d\ndef f():0\nprint(f.__name__)",
         "d f w",

@@ -18,6 +18,8 @@ pub struct Cx<'a> {
     pub types: Types,
     /// The other rewrites are done, so idioms may now hide structure from them.
     pub finishing: bool,
+    /// The search is trying how the program fares without these.
+    pub omitted: &'a [Rewrite],
     /// Effort 0 on a large program: one round, with no types and no idioms.
     pub hurried: bool,
     gate: &'a Gate<'a>,
@@ -49,6 +51,7 @@ impl<'a> Cx<'a> {
             facts: Facts::default(),
             types: Types::default(),
             finishing: false,
+            omitted: &[],
             hurried: false,
             gate,
             fired: 0,
@@ -63,7 +66,7 @@ impl<'a> Cx<'a> {
 
     /// Ask only when the rewrite is otherwise ready to fire.
     pub fn admits(&mut self, rewrite: Rewrite, place: impl Into<u64>) -> bool {
-        let admitted = self.gate.admits(rewrite, place.into());
+        let admitted = !self.omitted.contains(&rewrite) && self.gate.admits(rewrite, place.into());
         self.fired += usize::from(admitted);
         admitted
     }

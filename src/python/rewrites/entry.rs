@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Cx;
 use super::local::each_block;
+use crate::python::analysis::evaluates_data;
 use crate::python::ast::{
     Block, CmpOp, Expr, Name, Slot, StmtKind, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
 };
@@ -12,6 +13,7 @@ use crate::shrink::Rewrite;
 pub const MAIN_GUARD: Rewrite = Rewrite::safe("main-guard");
 /// Passing doctests print nothing, and they take no input, so any run shows that they pass.
 pub const DOCTESTS: Rewrite = Rewrite::safe("doctests");
+pub const EVAL_OF_DATA: Rewrite = Rewrite::bold("eval-of-data");
 const UNRUN_DOCTESTS: Rewrite = Rewrite::bold("doctests-unchecked");
 
 /// `if __name__=="__main__":main()` → `main()`
@@ -43,6 +45,21 @@ pub fn main_guard(module: &mut Block, cx: &mut Cx) {
             });
         });
     });
+}
+
+/// Lets the names of a program that does `eval(input())` be changed.
+pub fn trust_eval(module: &mut Block, cx: &mut Cx) {
+    if cx
+        .facts
+        .trace
+        .probes
+        .iter()
+        .any(|(_, call)| evaluates_data(call))
+        && cx.admits(EVAL_OF_DATA, 0u32)
+    {
+        cx.facts.trusts_eval = true;
+        cx.reflect(module);
+    }
 }
 
 /// The value of a comparison of `__name__` with `"__main__"`.
@@ -161,6 +178,14 @@ mod tests {
         Check::of(&[MAIN_GUARD])
             .library()
             .stays("if __name__=='__main__':print(1)");
+    }
+
+    #[test]
+    fn eval_of_input_hides_no_use_if_trusted() {
+        let rewrites = [EVAL_OF_DATA, super::super::unused::UNUSED];
+        Check::of(&rewrites).becomes("def f():0\nprint(eval(input()))", "print(eval(input()))");
+        Check::of(&rewrites).stays("def f():0\nprint(eval('f'+input()))");
+        Check::of(&rewrites[1..]).stays("def f():0\nprint(eval(input()))");
     }
 
     #[test]

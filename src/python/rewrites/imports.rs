@@ -530,7 +530,7 @@ mod tests {
         );
         stays(
             IMPORTS,
-            "import sys\nsys.stdout=sys.stderr;sys.stdout.write('')",
+            "import sys as sys_\nsys_.stdout=sys_.stderr;sys_.stdout.write('')",
         );
         stays(
             IMPORTS,

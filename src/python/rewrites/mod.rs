@@ -47,9 +47,17 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (members::CLASS_SYNTAX, members::class_syntax),
 ];
 
+/// These gain where they fire, but may stand in the way of a greater gain.
+pub const GREEDY: &[Rewrite] = &[
+    functions::INLINE_FUNCTION,
+    constants::INLINE_CONSTANT,
+    repeats::REPEAT,
+];
+
 /// Run once, before the rounds.
 pub const CLEANING: &[(Rewrite, Pass)] = &[
     (entry::DOCTESTS, entry::doctests),
+    (entry::EVAL_OF_DATA, entry::trust_eval),
     (entry::MAIN_GUARD, entry::main_guard),
     (metadata::DOCSTRINGS, metadata::docstrings),
     (metadata::ANNOTATIONS, metadata::annotations),

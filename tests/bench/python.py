@@ -182,7 +182,7 @@ def report(rows: list[Row], corpora: list[str]) -> None:
         " | Shorter | Longer | Wrong | Peer wrong |"
     )
     print("|---" + "|--:" * 12 + "|")
-    if len(corpora) > 1:
+    if len({row.group for row in rows} & set(corpora)) > 1:
         print(summary("all programs", [row for row in rows if row.group in corpora]))
     for group, members in itertools.groupby(rows, lambda row: row.group):
         print(summary(group, list(members)))

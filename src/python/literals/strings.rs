@@ -127,7 +127,7 @@ fn body(text: &[u32], kind: Kind, style: Style, within: Within) -> Option<String
             '\0' | '\r' => false,
             '\\' => style.raw && !spec,
             '\n' => (style.is_triple() || shielded) && !spec,
-            '{' | '}' => !spec && !(shielded && kind != Kind::Text && kind != Kind::Bytes),
+            '{' | '}' => !(spec || shielded && matches!(kind, Kind::Formatted(_))),
             _ if character == quote => {
                 shielded || style.is_triple() && bare_quotes < 2 && (next.is_some() || !closes)
             }

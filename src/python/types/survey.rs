@@ -207,9 +207,9 @@ impl Survey {
             stmt.exprs(&mut |expr, slot| {
                 expr.walk(slot, &mut |inner, inner_slot| match inner {
                     Expr::Name(name) if inner_slot.usage == Use::Store => {
-                        if matches!(stmt.kind, StmtKind::For(_)) && slot.usage == Use::Store {
-                            bound.push(name.id);
-                        }
+                        let is_loop_target =
+                            matches!(stmt.kind, StmtKind::For(_)) && slot.usage == Use::Store;
+                        bound.extend(is_loop_target.then_some(name.id));
                     }
                     Expr::Name(name) if !looping.contains(&name.id) => {
                         _ = self.unconfined.insert(name.id)

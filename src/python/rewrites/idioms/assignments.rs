@@ -1,9 +1,7 @@
 //! Simple statements.
 
-use super::shapes::{
-    as_assignment, as_expression, assignment, builtin_call, edit, mentions, replace,
-};
-use crate::python::ast::{BinOp, Expr, LogicOp, Slot, Stmt, StmtKind, Use};
+use super::shapes::{as_assignment, assignment, edit, mentions, replace};
+use crate::python::ast::{BinOp, Expr, Slot, Stmt, StmtKind};
 use crate::python::rewrites::{Cx, Edit, Spot};
 use crate::python::types::kind;
 
@@ -340,127 +338,6 @@ pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     offers
 }
 
-/// The statement that does what a call of a list's or a set's method does, given such a receiver.
-pub fn in_place(call: &Expr, cx: &Cx) -> Option<(u16, StmtKind)> {
-    let (receiver, name, args) = call.as_method_call()?;
-    let update = |op, value| StmtKind::AugAssign(receiver.clone(), op, value);
-    let single = |item: &Expr| Expr::Tuple(vec![item.clone()]);
-    Some(match (name, args) {
-        ("append", [item]) if cx.types.of(item).is_character() => {
-            (kind::LIST, update(BinOp::Add, item.clone()))
-        }
-        ("append", [item]) => (kind::LIST, update(BinOp::Add, single(item))),
-        ("extend", [items]) if cx.is_ordinary() || cx.is(items, kind::KNOWN) => {
-            (kind::LIST, update(BinOp::Add, items.clone()))
-        }
-        ("insert", [at, item]) if at.as_i64() == Some(0) && cx.commute(receiver, item) => (
-            kind::LIST,
-            assignment(
-                &receiver.clone().slice(None, Some(at.clone()), None),
-                single(item),
-            ),
-        ),
-        ("clear", []) => (kind::LIST, update(BinOp::Mul, Expr::int(0))),
-        _ => return None,
-    })
-}
-
-/// Storing the same object back in `place` works, and changes nothing.
-pub fn can_store_back(place: &Expr, change: &Expr, cx: &Cx) -> bool {
-    match place {
-        // In another scope than its own, a store would need a declaration.
-        Expr::Name(name) => {
-            let variable = cx.facts.var(*name);
-            !variable.volatile
-                && !change.any(&mut |part| matches!(part, Expr::Walrus(..)))
-                && (variable.is_private() || name.fact != 0)
-        }
-        Expr::Attribute(object, name) => {
-            cx.is(object, kind::OBJECT)
-                && !cx.types.class_attributes.contains(name)
-                && cx.is_quiet(change)
-        }
-        Expr::Subscript(object, index) => {
-            cx.is(object, kind::LIST | kind::DICT)
-                && !matches!(**index, Expr::Slice(_))
-                && cx.is_quiet(change)
-        }
-        _ => false,
-    }
-}
-
-/// `a.append(x)` → `a+=x,`, `a.extend(b)` → `a+=b`, `a.insert(0,x)` → `a[:0]=x,`
-pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
-    let offer = || {
-        let call = as_expression(&stmts[0]).filter(|_| cx.finishing && !spot.in_class)?;
-        let (kinds, change) = in_place(call, cx)?;
-        let receiver = call.as_method_call()?.0;
-        let stores = match &change {
-            StmtKind::AugAssign(_, _, value) => can_store_back(receiver, value, cx),
-            _ => true,
-        };
-        (stores && cx.is(receiver, kinds)).then(|| replace(stmts, 1, change))
-    };
-    offer().into_iter().collect()
-}
-
-/// `a+=[x]` → `a+=x,`, `a+=x,;a+=y,` → `a+=x,y`
-pub fn extension(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
-    let StmtKind::AugAssign(target, BinOp::Add, value) = &stmts[0].kind else {
-        return vec![];
-    };
-    let extended = |count, value| {
-        replace(
-            stmts,
-            count,
-            StmtKind::AugAssign(target.clone(), BinOp::Add, value),
-        )
-    };
-    let more = match stmts.get(1).map(|next| &next.kind) {
-        Some(StmtKind::AugAssign(Expr::Name(name), BinOp::Add, more))
-            if target.as_name() == Some(*name) =>
-        {
-            Some(more).filter(|more| {
-                !more.mentions(*name) && cx.is_harmless(more) && !cx.facts.var(*name).volatile
-            })
-        }
-        _ => None,
-    };
-    let mut offers = Vec::new();
-    if let (Expr::List(items) | Expr::Tuple(items), true) = (value, cx.is(target, kind::LIST)) {
-        offers.push(extended(
-            1,
-            super::polished(
-                Expr::Tuple(items.clone()),
-                Slot::new(Use::Iterated, crate::python::ast::Fit::TUPLE),
-                cx,
-            ),
-        ));
-        // A later item that reads a list might be reading this one.
-        let is_apart = |more: &&Expr| {
-            !more.any(&mut |part| part.as_name().is_some() && !cx.is(part, kind::SCALAR))
-        };
-        offers.extend(
-            more.filter(is_apart)
-                .and_then(Expr::as_items)
-                .map(|more| extended(2, Expr::Tuple([items, more].concat()))),
-        );
-    }
-    if let Some(more) =
-        more.filter(|more| cx.are([target, value], kind::STR) && cx.is(more, kind::STR))
-    {
-        offers.push(extended(
-            2,
-            super::polished(
-                Expr::binary(value.clone(), BinOp::Add, more.clone()),
-                Slot::VALUE,
-                cx,
-            ),
-        ));
-    }
-    offers
-}
-
 /// `a,b=x,y` → `a=x;b=y`, which the other rules can work on
 pub fn split(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = |backwards: bool| {
@@ -515,70 +392,6 @@ pub fn redundant(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         && old.range == new.range
         && old.range.single().is_some();
     if same { vec![edit(1, [])] } else { vec![] }
-}
-
-/// `assert a;assert b` → `assert a and b`
-pub fn assertions(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
-    let [
-        Stmt {
-            kind: StmtKind::Assert(first, None),
-            ..
-        },
-        Stmt {
-            kind: StmtKind::Assert(second, None),
-            ..
-        },
-        ..,
-    ] = stmts
-    else {
-        return vec![];
-    };
-    let both = Expr::logic(LogicOp::And, [first.clone(), second.clone()]);
-    vec![replace(
-        stmts,
-        2,
-        StmtKind::Assert(super::polished(both, super::TEST, cx), None),
-    )]
-}
-
-/// `raise E()` → `raise E`
-pub fn raising(stmts: &[Stmt], _: &Spot, _: &Cx) -> Vec<Edit> {
-    match &stmts[0].kind {
-        StmtKind::Raise(Some(error), cause) => match error.as_builtin_call() {
-            Some((class, [])) if is_exception(class) => vec![replace(
-                stmts,
-                1,
-                StmtKind::Raise(Some(Expr::builtin(class)), cause.clone()),
-            )],
-            _ => vec![],
-        },
-        _ => vec![],
-    }
-}
-
-pub fn is_exception(builtin: &str) -> bool {
-    builtin.ends_with("Error") && !builtin.starts_with("Unicode")
-        || matches!(builtin, "Exception" | "StopIteration" | "SystemExit")
-}
-
-/// `sys.exit(0)` → `exit()`
-pub fn exiting(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
-    let Some((callee, args @ ([] | [_]))) = expr.as_call() else {
-        return vec![];
-    };
-    // `exit` also closes standard input, which a program that goes on might notice.
-    let exits = callee.as_builtin() == Some("exit")
-        || cx.facts.imported(callee) == Some(("sys", "exit"))
-            && !cx.options.library
-            && !cx.types.survey.outlives_exit;
-    let status = args.iter().filter(|status| {
-        status.as_i64() != Some(0) || cx.types.survey.outlives_exit || cx.options.library
-    });
-    exits
-        .then(|| builtin_call("exit", status.cloned().collect(), cx))
-        .flatten()
-        .into_iter()
-        .collect()
 }
 
 #[cfg(test)]
@@ -644,31 +457,5 @@ mod tests {
             "k=0\nif p:u()\nassert u and v",
         );
         block_keeps(ASSIGNMENT, "k=False\nif p:u();k=0\nassert u,1\nassert v");
-    }
-
-    #[test]
-    fn lists_grow_by_operator() {
-        block_shortens(
-            ASSIGNMENT,
-            "a.append(i);a.append(j);a.extend(d);a.insert(0,1)",
-            "a+=i,j;a+=d;a[:0]=1,",
-        );
-        block_keeps(
-            ASSIGNMENT,
-            "u.append(1);t=a,1;t[0].append(1)\ndef f():a.append(1)\nf()",
-        );
-    }
-
-    #[test]
-    fn endings_lose_their_brackets() {
-        block_shortens(
-            ASSIGNMENT,
-            "import sys\nif p:raise ValueError()\nsys.exit(0)",
-            "import sys\nif p:raise ValueError\nexit()",
-        );
-        block_keeps(
-            ASSIGNMENT,
-            "import sys\ntry:sys.exit(0)\nexcept SystemExit as e:raise u()",
-        );
     }
 }

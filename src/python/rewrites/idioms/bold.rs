@@ -1,6 +1,7 @@
 //! Idioms that are usually right, and that only cases can vouch for.
 
-use super::assignments::{can_store_back, in_place, is_exception};
+use super::endings::is_exception;
+use super::lists::{can_store_back, in_place};
 use super::shapes::{as_expression, binary, builtin_call, edit, mentions, replace};
 use super::{EXPR_RULES, STMT_RULES};
 use crate::python::ast::{BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, Use};

@@ -314,7 +314,10 @@ mod tests {
     #[test]
     fn negation_moves_inwards() {
         shortens(LOGIC, "not i==j,not i<j,not i in a", "i!=j,i>=j,not i in a");
-        keeps(LOGIC, "not x<y,not u==i,not not i,bool(s)");
+        keeps(LOGIC, "not x<y,not u<i,not not i,bool(s)");
+        Check::of(&[LOGIC])
+            .library()
+            .stays("def f(u,v):return not u==v");
         tests_as(LOGIC, "not u and not v", "not(u or v)");
         tests_as(LOGIC, "bool(u)", "u");
     }

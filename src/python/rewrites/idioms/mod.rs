@@ -5,13 +5,20 @@ mod arithmetic;
 mod assignments;
 mod bold;
 mod branches;
+mod branchless;
 mod choices;
 mod comparisons;
+mod comprehensions;
+mod endings;
 mod fold;
 mod functions;
+mod gathering;
+mod headers;
 mod iterables;
+mod lists;
 mod logic;
 mod loops;
+mod patterns;
 mod phrases;
 mod printing;
 mod retype;
@@ -82,14 +89,14 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
     (ITERABLE, iterables::iterated),
     (ITERABLE, iterables::consumer),
     (ITERABLE, iterables::bounds),
-    (ITERABLE, iterables::fusion),
+    (ITERABLE, comprehensions::fusion),
     (ITERABLE, iterables::descending),
-    (ITERABLE, iterables::comprehension_forms),
-    (ITERABLE, iterables::lambda_argument),
+    (ITERABLE, comprehensions::comprehension_forms),
+    (ITERABLE, comprehensions::lambda_argument),
     (TEXT, text::formatting),
     (PRINT, printing::arguments),
     (PRINT, printing::either),
-    (ASSIGNMENT, assignments::exiting),
+    (ASSIGNMENT, endings::exiting),
     (LIKELY_TYPE, bold::guessed_expression),
     (LIKELY_TYPE, bold::comparison),
     (NEAR_EQUAL, bold::near_equal),
@@ -104,11 +111,11 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (ASSIGNMENT, assignments::chained),
     (ASSIGNMENT, assignments::tuple),
     (ASSIGNMENT, assignments::starred),
-    (ASSIGNMENT, assignments::method),
-    (ASSIGNMENT, assignments::extension),
-    (ASSIGNMENT, assignments::raising),
+    (ASSIGNMENT, lists::method),
+    (ASSIGNMENT, lists::extension),
+    (ASSIGNMENT, endings::raising),
     (ASSIGNMENT, assignments::redundant),
-    (ASSIGNMENT, assignments::assertions),
+    (ASSIGNMENT, endings::assertions),
     (SPLIT, assignments::split),
     (IDLE, functions::idle),
     (BRANCH, branches::preset),
@@ -116,14 +123,14 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (BRANCH, branches::merged),
     (BRANCH, branches::reordered),
     (BRANCH, branches::hoisted),
-    (BRANCH, branches::as_expression_statement),
-    (BRANCH, branches::conditional_update),
+    (BRANCH, branchless::as_expression_statement),
+    (BRANCH, branchless::conditional_update),
     (LOOP, loops::condition),
     (LOOP, loops::leaving),
     (LOOP, loops::iteration),
-    (COMPREHENSION, loops::accumulation),
-    (COMPREHENSION, loops::search),
-    (LOOP, loops::as_list),
+    (COMPREHENSION, gathering::accumulation),
+    (COMPREHENSION, gathering::search),
+    (LOOP, gathering::as_list),
     (LIKELY_TYPE, bold::guessed_statement),
     (LIKELY_TYPE, bold::list_method),
     (NEAR_EQUAL, bold::merged_prints),

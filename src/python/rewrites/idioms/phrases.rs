@@ -253,8 +253,8 @@ mod tests {
 
     #[test]
     fn a_phrase_that_pays_is_named() {
-        let source = "print('the final answer is one',f'the final answer is {id}','so the final answer is {}')";
-        let expected = "phrase='the final answer is '\nprint(f'{phrase}one',f'{phrase}{id}',f'so {phrase}{{}}')";
+        let source = "print('the final answer is one',f'the final answer is {len}','so the final answer is {}')";
+        let expected = "phrase='the final answer is '\nprint(f'{phrase}one',f'{phrase}{len}',f'so {phrase}{{}}')";
         assert_eq!(Check::of(&[PHRASES]).run(source), expected);
     }
 

@@ -16,6 +16,10 @@ fn output(call: &Expr, cx: &Cx) -> Option<Template> {
     if callee.as_builtin() != Some("print") || args.iter().any(Expr::is_starred) {
         return None;
     }
+    // The program's own stream would see where one write ends and the next begins.
+    if cx.facts.sight.class_members.contains("write") {
+        return None;
+    }
     let (mut separator, mut end) = (vec![text(" ")], vec![text("\n")]);
     for keyword in keywords {
         match (keyword.name?, Template::of(&keyword.value, cx)?) {
@@ -439,6 +443,10 @@ mod tests {
             "k=int(input('a\\nb'))",
         );
         block_keeps(PRINT, "print('a');print(a[0]);print(i//j);k=u()+input()");
+        block_keeps(
+            PRINT,
+            "class A:\n def write(k,m):u(m)\nu(A());print('a');print('b')",
+        );
         block_keeps(PRINT, "if p:k=1\nprint('a');print(k)");
     }
 }

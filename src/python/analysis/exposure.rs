@@ -443,7 +443,8 @@ impl Definitions<'_> {
                 def.name.text,
                 "__init__" | "__new__" | "__call__" | "__init_subclass__"
             );
-        let overrides = is_method && sight.foreign && self.has_telling_class(var.scope);
+        let overrides =
+            is_method && (sight.third_party || sight.foreign && self.has_telling_class(var.scope));
         for param in receiver {
             self.exposure.edit(param.name.id).pinned |=
                 inspected && !library || self.calls.every_label.contains(param.name.text);

@@ -225,10 +225,10 @@ impl Facts {
         let probed = |(probe, call): &(ScopeId, Expr)| {
             exposure::sees_names(call) && self.trace.outward(*probe).any(|outer| outer == scope)
         };
-        own.kind != ScopeKind::Class
-            && !self.sight.variables
-            && !(scope == MODULE && self.exposure.open_globals)
-            && !self.trace.probes.iter().any(probed)
+        let is_open = self.sight.variables
+            || scope == MODULE && self.exposure.open_globals
+            || self.trace.probes.iter().any(probed);
+        own.kind != ScopeKind::Class && !is_open
     }
 
     /// The module and the name of `module.name`, or of a name imported from it.

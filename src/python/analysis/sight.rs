@@ -33,6 +33,8 @@ pub struct Sight {
     pub lifetimes: bool,
     /// A module that is not in the table is imported, which may do anything with what it is given.
     pub foreign: bool,
+    /// One of those may also use any public attribute, and call any method by keyword.
+    pub third_party: bool,
     /// A file is opened and left for its last reference to close.
     pub files: bool,
     /// Whether two equal values are the same object.

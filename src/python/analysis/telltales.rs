@@ -38,6 +38,7 @@ impl Finder<'_> {
             _ => {}
         }
         sight.foreign = true;
+        sight.third_party |= !stdlib::imports_quietly(module);
     }
 
     /// A builtin, an attribute or an imported name, wherever it came from.

@@ -37,6 +37,8 @@ const PROTOCOLS: &[&str] = &[
     "_replace",
     "_make",
     "_field_defaults",
+    "_from_iterable",
+    "_hash",
 ];
 
 /// Among builtin objects, only exceptions and files have these.
@@ -337,18 +339,18 @@ impl<'a> Classes<'a> {
         let is_special = is_dunder(name)
             || name.starts_with('_')
                 && (name.ends_with('_') || name[1..].contains("__") && !name.starts_with("__"));
-        self.members.get(name).is_some_and(|member| {
-            let may_be_foreign = self.foreign || self.is_outside(name);
-            let may_be_called = self.foreign && member.is_method && !name.starts_with('_');
-            member.is_defined
-                && !member.is_pinned
-                && !(may_be_foreign && member.on_strangers)
-                && !may_be_called
-        }) && !is_special
-            && !sight.members
-            && !sight.member_words.contains(name)
-            && !PROTOCOLS.contains(&name)
-            && !(name == "insert" && sight.modules.contains("bisect"))
+        let is_looked_up = is_special
+            || sight.members
+            || sight.member_words.contains(name)
+            || PROTOCOLS.contains(&name)
+            || name == "insert" && sight.modules.contains("bisect");
+        let is_own = |member: &Member| {
+            let may_be_foreign = member.on_strangers && (self.foreign || self.is_outside(name));
+            let may_be_used =
+                (sight.third_party || self.foreign && member.is_method) && !name.starts_with('_');
+            member.is_defined && !(member.is_pinned || may_be_foreign || may_be_used)
+        };
+        !is_looked_up && self.members.get(name).is_some_and(is_own)
     }
 }
 

@@ -145,10 +145,9 @@ fn is_fixed(name: Name, value: &Expr, facts: &Facts) -> bool {
         && match value {
             Expr::Name(source) => {
                 let from = facts.var(*source);
-                let is_steady = from.is_single()
-                    && !from.volatile
-                    && !(var.captured && from.repeated)
-                    && !facts.is_caught(*source);
+                let changes =
+                    from.volatile || var.captured && from.repeated || facts.is_caught(*source);
+                let is_steady = from.is_single() && !changes;
                 (value.as_builtin().is_some() && !facts.sight.patches_builtins || is_steady)
                     && is_portable(value, facts)
             }

@@ -1,12 +1,12 @@
 //! Removes what a program does only to be importable or to test itself.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Cx;
 use super::local::each_block;
 use crate::python::analysis::evaluates_data;
 use crate::python::ast::{
-    Block, CmpOp, Expr, Name, Slot, StmtKind, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
+    Block, CmpOp, Expr, Name, Slot, Stmt, StmtKind, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
 };
 use crate::shrink::Rewrite;
 
@@ -78,6 +78,29 @@ fn is_main(test: &Expr, cx: &Cx) -> Option<bool> {
         .then_some(*op == CmpOp::Eq)
 }
 
+/// The statements that no input can steer around: those of the module, of its main guard, and of
+/// the functions that these call as statements.
+fn always_run<'a>(module: &'a [Stmt], cx: &Cx) -> Vec<&'a Stmt> {
+    let unguarded = module.iter().flat_map(|stmt| match &stmt.kind {
+        StmtKind::If(test, body, _) if is_main(test, cx) == Some(true) => &body[..],
+        _ => std::slice::from_ref(stmt),
+    });
+    let mut stmts: Vec<&Stmt> = unguarded.collect();
+    let callee = |stmt: &&Stmt| match &stmt.kind {
+        StmtKind::Expr(Expr::Call(callee, ..)) => callee.as_name(),
+        _ => None,
+    };
+    let called: FxHashSet<Name> = stmts.iter().filter_map(callee).collect();
+    for stmt in module {
+        if let StmtKind::Def(def) = &stmt.kind
+            && called.contains(&def.name)
+        {
+            stmts.extend(&def.body);
+        }
+    }
+    stmts
+}
+
 /// `import doctest;doctest.testmod()` → nothing
 pub fn doctests(module: &mut Block, cx: &mut Cx) {
     if cx.options.library || !cx.facts.sight.foreign {
@@ -132,17 +155,13 @@ pub fn doctests(module: &mut Block, cx: &mut Cx) {
         has_examples |= expr.as_string().is_some_and(|text| text.contains(">>>"))
     });
     let runs_examples = has_examples && calls.values().any(|&(_, count)| count > 0);
-    if !cx.admits(
-        if runs_examples && !cx.options.verified {
-            UNRUN_DOCTESTS
-        } else {
-            DOCTESTS
-        },
-        0u32,
-    ) {
+    let is_call = |stmt: &&Stmt| runner(&stmt.kind).is_some_and(|id| calls.contains_key(&id));
+    let certain = always_run(module, cx).into_iter().filter(is_call).count();
+    let is_vouched = !runs_examples || cx.options.verified && certain > 0;
+    if !cx.admits(if is_vouched { DOCTESTS } else { UNRUN_DOCTESTS }, 0u32) {
         return;
     }
-    if runs_examples && !cx.options.verified {
+    if !is_vouched {
         cx.ledger.credit(UNRUN_DOCTESTS, 0);
     }
     each_block(module, &mut |block, _| {
@@ -201,6 +220,7 @@ mod tests {
         let mut verified = Check::of(&[DOCTESTS]);
         verified.options.verified = true;
         verified.becomes(tested, "'>>> 1'");
+        verified.stays("'>>> 1'\nimport doctest\nif input():doctest.testmod()");
         verified.stays("import doctest;print(doctest.testmod())");
         verified.stays("import doctest;doctest.testmod(verbose=True)");
     }

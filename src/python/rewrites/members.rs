@@ -20,9 +20,8 @@ pub const CLASS_SYNTAX: Rewrite = Rewrite::safe("class-syntax");
 
 fn applies(cx: &Cx) -> bool {
     let sight = &cx.facts.sight;
-    !cx.options.library
-        && !sight.members
-        && !(sight.class_members.is_empty() && sight.changing_members.is_empty())
+    let has_members = !sight.class_members.is_empty() || !sight.changing_members.is_empty();
+    has_members && !cx.options.library && !sight.members
 }
 
 /// The names that no code can load from any object.
@@ -307,6 +306,10 @@ mod tests {
 
     #[test]
     fn members_that_others_know_stay() {
+        stays(
+            RENAME_MEMBER,
+            "import report\nclass K:\n def __init__(s):s.size=1\nreport.show(K())",
+        );
         stays(
             RENAME_MEMBER,
             "class K:\n def count(s):0\nfor x in K(),[]:x.count()",

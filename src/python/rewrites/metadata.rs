@@ -54,7 +54,7 @@ pub fn docstrings(module: &mut Block, cx: &mut Cx) {
     }
     let sight = &cx.facts.sight;
     let kept = sight.docstrings || sight.unknown_code;
-    if !sight.module_docstring && !(kept && sight.globals) && !sight.unknown_code {
+    if !(sight.module_docstring || sight.unknown_code || kept && sight.globals) {
         drop_first(module, cx);
     }
     walk_stmts_mut(module, &mut |stmt| {

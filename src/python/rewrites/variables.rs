@@ -176,9 +176,9 @@ fn split_tuples(block: &mut Block, cx: &mut Cx) {
             target.as_name().is_some_and(|name| {
                 let is_unaware = |value: &Expr| {
                     let effects = cx.effects(value);
-                    !value.mentions(name)
-                        && !(effects.raises && cx.facts.catches)
-                        && (effects.is_pure() || !cx.facts.is_watched(name))
+                    let may_see = effects.raises && cx.facts.catches
+                        || !effects.is_pure() && cx.facts.is_watched(name);
+                    !may_see && !value.mentions(name)
                 };
                 values[index + 1..].iter().all(is_unaware)
             })

@@ -8,7 +8,9 @@ use super::{Packed, Program};
 use crate::source::Score;
 
 /// Each phrase costs a sort of the whole text.
-const MAX_BYTES: usize = 128 << 10;
+const MAX_BYTES: usize = 64 << 10;
+/// Past this, triple quotes always pay.
+const SMALL: usize = 2 << 10;
 /// The bytes of text that each unit of effort packs again with other choices.
 const RETRY_BYTES: usize = 60_000;
 
@@ -80,11 +82,11 @@ struct Job<'a> {
 
 impl Job<'_> {
     fn shortest(&self, effort: usize) -> Option<String> {
-        let quotes = [Quote::ALL[0], Quote::ALL[1], Quote::ALL[2]];
+        let quotes = &Quote::ALL[if self.code.len() <= SMALL { 0..3 } else { 2..3 }];
         let size = |packed: &String| self.score.of(packed.as_bytes());
         let plans = FORMS
             .into_iter()
-            .flat_map(|form| quotes.map(|quote| (form, quote)));
+            .flat_map(|form| quotes.iter().map(move |&quote| (form, quote)));
         let packs =
             plans.filter_map(|(form, quote)| Some((self.packed(form, quote, None)?, form, quote)));
         let (greedy, form, quote) = packs.min_by_key(|pack| size(&pack.0))?;

@@ -1,5 +1,6 @@
 //! Turns a text into the shortest string literal of a raw deflate stream that can be found.
 
+use std::collections::BTreeSet;
 use std::num::NonZeroU64;
 
 use libdeflater::{CompressionLvl, Compressor};
@@ -11,6 +12,8 @@ use super::{emit, tune};
 
 /// Past this, one block is no match for the libraries' many.
 const MAX_OWN: usize = 128 << 10;
+/// Past this the header hardly matters, and triple quotes always pay.
+const SMALL: usize = 8 << 10;
 const MAX_ZOPFLI: usize = 256 << 10;
 
 /// About the size of the stream, from two quick parses.
@@ -44,11 +47,16 @@ fn improve(text: &[u8], effort: usize, best: &mut Vec<u8>) {
     let repeats = Repeats::find(text, 256);
     // Codes of much the same size give quite different bytes, and some of them need no escape.
     let keep = 1 + effort.min(10) * (60_000 / (text.len() + 200));
-    let runs = (0..(effort * 3).max(1) as u64)
-        .map(|seed| tune::best_codes(&repeats, seed, effort.min(1) * 30_000, keep));
-    let codes: std::collections::BTreeSet<_> = runs.flatten().collect();
+    let (runs, quotes) = if text.len() <= SMALL {
+        ((3 * effort).max(1), 0..3)
+    } else {
+        (1, 2..3)
+    };
+    let steps = effort.min(1) * 10_000 * runs.min(3);
+    let runs = (0..runs as u64).map(|seed| tune::best_codes(&repeats, seed, steps, keep));
+    let codes: BTreeSet<_> = runs.flatten().collect();
     for (bits, code) in codes.into_iter().take(keep) {
-        for quote in &Quote::ALL[..3] {
+        for quote in &Quote::ALL[quotes.clone()] {
             if bits.div_ceil(8) as usize + quote.overhead() < best.len() {
                 let literal = literal::shortest(&emit::stream(&repeats, &code, *quote));
                 if literal.len() < best.len() {

@@ -8,6 +8,9 @@ pub const BIT: u32 = 16;
 /// The price of a symbol that has no code.
 pub const UNUSABLE: u32 = 1 << 20;
 
+/// Nothing is sought in the middle of a copy this long, which keeps repetitive text quick.
+const LONG_COPY: usize = 96;
+
 pub struct Prices(pub [u32; SYMBOLS]);
 
 impl Prices {
@@ -71,12 +74,16 @@ impl<'a> Repeats<'a> {
         let mut earlier = vec![NONE; text.len()];
         let mut copies: Vec<Token> = Vec::with_capacity(text.len());
         let mut starts = Vec::with_capacity(text.len() + 1);
+        let mut skipped = 0..0;
         for (at, word) in text.windows(MIN_MATCH).enumerate() {
             starts.push(copies.len() as u32);
             let key = u32::from_le_bytes([word[0], word[1], word[2], 0]);
             let slot = &mut latest[(key.wrapping_mul(0x9e37_79b1) >> (32 - hash_bits)) as usize];
             let mut from = std::mem::replace(slot, at as u32);
             earlier[at] = from;
+            if skipped.contains(&at) {
+                continue;
+            }
             let ahead = &text[at..text.len().min(at + MAX_MATCH)];
             let (mut last_symbol, mut longest) = (0, 0);
             for _ in 0..depth {
@@ -98,6 +105,9 @@ impl<'a> Repeats<'a> {
                     distance: distance as u16,
                 });
                 (last_symbol, longest) = (symbol, len);
+                if len >= LONG_COPY && at >= skipped.end {
+                    skipped = at + LONG_COPY / 16..at + len - LONG_COPY / 8;
+                }
             }
         }
         starts.resize(text.len() + 1, copies.len() as u32);

@@ -17,6 +17,7 @@ use names::Variables;
 
 /// The bytes of text that each unit of effort measures.
 const WORK: usize = 30_000_000;
+const MIN_STEPS: usize = 12;
 const MAX_BYTES: usize = 1 << 20;
 /// In bits.
 const HEAT: f64 = 2.5;
@@ -64,7 +65,9 @@ impl Draft {
         let mut text = self.text(&self.given);
         let mut best = (cost(&text), text.clone());
         let (mut picks, mut bits) = (self.given.clone(), best.0);
-        let steps = effort * WORK / (text.len() + 100);
+        // A longer text has more copies to weigh at each byte.
+        let step_work = 100 + text.len() * (1 + text.len() / 8000);
+        let steps = effort * (WORK / step_work).max(MIN_STEPS);
         // Wandering only pays where there are steps enough to settle again.
         let freedom = picks.names.len() + picks.choices.len() / 4;
         let heat = HEAT * (steps as f64 / (400 * freedom + 1) as f64).min(1.0);

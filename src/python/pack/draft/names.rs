@@ -15,7 +15,7 @@ use crate::python::{parse, print};
 /// A variable is printed as this, its number and `_`.
 const MARKER: &str = "v4r1able";
 /// Every pair is tested for a conflict.
-const MAX_VARIABLES: usize = 3000;
+const MAX_VARIABLES: usize = 2000;
 /// The bytes beside a name that make two of its places alike.
 const CONTEXT: usize = 3;
 

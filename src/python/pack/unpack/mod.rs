@@ -124,7 +124,7 @@ impl Unpacker {
             Value::Text(Kind::Bytes, _) => parse::decode(&code.bytes()?).map_err(broken)?.text,
             _ => code.string()?.replace("\r\n", "\n").replace('\r', "\n"),
         };
-        parse::parse(text.trim_start_matches([' ', '\t']), NEWEST).map_err(broken)
+        parse::parse(&text, NEWEST).map_err(broken)
     }
 
     /// Records a statement that stays. If it could not be followed, neither can what it may change.

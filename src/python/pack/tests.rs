@@ -224,3 +224,38 @@ fn estimates_are_near_the_truth() {
         );
     }
 }
+
+#[test]
+fn tailoring_drops_an_alias_that_deflate_does_not_need() {
+    let source = b"print(input(),input());print(input(),input())\nprint(input(),input())";
+    let tailored = |effort, allowed: &(dyn Fn(crate::shrink::Site) -> bool + Sync)| {
+        let options = Options {
+            effort,
+            ..Options::default()
+        };
+        tailor(source, Packer::Deflate, VERSION, &options, allowed)
+    };
+    let gate = crate::shrink::Gate::open(false);
+    let plain = crate::python::shrink(source, VERSION, &Options::default(), &gate)
+        .unwrap()
+        .code;
+    let fitted = tailored(1, &|site| !site.rewrite.bold).unwrap();
+    assert!(fitted.len() > plain.len());
+    assert!(estimate(&fitted, Packer::Deflate) < estimate(&plain, Packer::Deflate));
+    assert_eq!(tailored(0, &|_| true), None);
+}
+
+#[test]
+fn searched_streams_inflate_and_beat_the_libraries() {
+    let code = include_bytes!("../../../tests/data/wrong-2048/right.py");
+    let text = &code[..300];
+    let literal = deflate::literal(text, 1);
+    assert!(literal.len() < literal::shortest(&deflate::libdeflate(text, 12)).len());
+    let stub = [
+        b"#coding:L1\nimport zlib\nexec(zlib.decompress(bytes(",
+        &literal[..],
+        b",'L1'),~9))",
+    ]
+    .concat();
+    assert_eq!(python("record", &[&stub]), [text]);
+}

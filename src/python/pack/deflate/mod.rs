@@ -11,7 +11,7 @@ use super::draft::Draft;
 use super::{Packed, Program};
 use compress::estimate_bits;
 #[cfg(test)]
-pub use compress::libdeflate;
+pub use compress::{libdeflate, literal};
 
 /// zlib's first buffer. Until it is full, a copy can reach back past the window that was asked for.
 const FIRST_BUFFER: usize = 16 << 10;

@@ -55,14 +55,17 @@ enum Mark {
     Swap(usize, Range<usize>, [&'static str; 2]),
 }
 
+/// An operation, its operator, that operator's spellings, and whether the literal comes first.
+type Swap = (Range<usize>, Range<usize>, [&'static str; 2], bool);
+
 struct Finder<'a> {
     text: &'a str,
     tokens: &'a Tokens,
     marks: Vec<(Range<usize>, Mark)>,
     choices: Vec<bool>,
     families: BTreeMap<String, Vec<usize>>,
-    /// Each with its operator. They wait until the whole program has been seen to allow them.
-    swaps: Vec<(Range<usize>, Range<usize>, [&'static str; 2], bool)>,
+    /// They wait until the whole program has been seen to allow them.
+    swaps: Vec<Swap>,
     may_swap: bool,
 }
 

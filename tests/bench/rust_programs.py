@@ -77,7 +77,8 @@ class Runner:
     def build(self, code: str, scratch: str) -> bool:
         Path(scratch, "main.rs").write_text(code)
         command = [str(self.rustc), "--edition=2021", "main.rs"]
-        return subprocess.run(command, cwd=scratch, capture_output=True).returncode == 0
+        result = subprocess.run(command, cwd=scratch, capture_output=True, check=False)
+        return result.returncode == 0
 
     def outcome(self, code: str) -> Outcome | None:
         """None unless the program builds, is quick, and does the same every time."""
@@ -99,6 +100,7 @@ class Runner:
                     cwd=scratch,
                     stdin=subprocess.DEVNULL,
                     stderr=subprocess.DEVNULL,
+                    check=False,
                 ).returncode
                 if status < 0:
                     return None

@@ -34,7 +34,7 @@ const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep";
 const MAX_CALL_DEPTH: usize = 24;
 
 /// Stands for `self` among the symbols of bindings.
-const RECEIVER: usize = usize::MAX;
+pub const RECEIVER: usize = usize::MAX;
 
 #[derive(Clone, Default)]
 pub struct Effects {
@@ -315,6 +315,26 @@ impl<'t> Context<'t> {
         ) && chain.any(is_source)
     }
 
+    /// A binding, and those that it may borrow from. The borrow checker would refuse a read
+    /// that moved past a change of these, but not once the borrow itself has been inlined.
+    pub fn lenders(&self, binding: Node<'t>) -> Vec<usize> {
+        let mut found = vec![binding.id];
+        let mut next = 0;
+        while let Some(&id) = found.get(next) {
+            next += 1;
+            let Some(borrower) = (id != RECEIVER).then(|| self.tree.node(id)) else { continue };
+            if self.binding_type(borrower).is_some_and(|ty| !ty.contains('&') && self.is_plain_data(&ty)) {
+                continue;
+            }
+            let owner = borrower.ancestors().find(|it| matches!(it.kind(), LET_STMT | LET_EXPR | FOR_EXPR | MATCH_EXPR | PARAM));
+            for path in owner.and_then(Node::expr).into_iter().flat_map(|value| value.find(PATH_EXPR)) {
+                let lender = self.names().local(path).map(|it| it.definition).or((path.word() == "self").then_some(RECEIVER));
+                found.extend(lender.filter(|id| !found.contains(id)));
+            }
+        }
+        found
+    }
+
     fn note_path(&self, path: Node<'t>, within: Node<'t>, effects: &mut Effects) {
         let names = self.names();
         let symbol = names.symbol(path);
@@ -341,12 +361,12 @@ impl<'t> Context<'t> {
                 .is_some_and(|it| it.expr().is_none());
             effects.talks |= !is_plain && self.values_talk();
             effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
-            if !within.contains(binding) || !is_plain && binding.parent().kind() == PARAM {
-                effects.reads.push(binding.id);
-                let can_change = binding.has(MUT_KW) || is_late || !is_plain;
-                effects
-                    .writes
-                    .extend((can_change && may_write(path, is_plain)).then_some(binding.id));
+            let can_change = binding.has(MUT_KW) || is_late || !is_plain;
+            let is_written = can_change && may_write(path, is_plain);
+            let reached = self.lenders(binding).into_iter();
+            for id in reached.filter(|&id| id == RECEIVER || !within.contains(self.tree.node(id))) {
+                effects.reads.push(id);
+                effects.writes.extend(is_written.then_some(id));
             }
         } else {
             let name = path.segments().pop().map_or("", Node::word);

@@ -2,7 +2,7 @@
 
 use super::bindings::suffixed;
 use super::punctuation::is_place;
-use crate::rust::analysis::effects::{Effects, may_write};
+use crate::rust::analysis::effects::{Effects, RECEIVER, may_write};
 use crate::rust::analysis::types::{has_default_numbers, is_primitive};
 use crate::rust::edit::{Context, Edit, Rule, code, placed, wrapped};
 use crate::rust::syntax::Kind::*;
@@ -168,6 +168,10 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     };
     let is_last_use = others.iter().all(|other| other.start() <= value.start())
         && !repeats_between(source, statement);
+    let is_lent = || {
+        let mut others = statement.enclosing(FN).into_iter().flat_map(|it| it.find(IDENT_PAT));
+        others.any(|other| other != source && other != binding && cx.lenders(other).contains(&source.id))
+    };
     let is_steady = match borrowed {
         // While the borrow lasts nothing else can change its source.
         Some(_) => {
@@ -176,7 +180,7 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
                     .iter()
                     .all(|path| path.enclosing(CLOSURE_EXPR) == statement.enclosing(CLOSURE_EXPR))
         }
-        None if binding.has(MUT_KW) => is_last_use && source.has(MUT_KW),
+        None if binding.has(MUT_KW) => is_last_use && source.has(MUT_KW) && !is_lent(),
         None => {
             !source.has(MUT_KW)
                 || !is_written(&others)
@@ -339,7 +343,7 @@ fn inline_single_use<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> 
     };
     let is_steady = || {
         let is_fixed = |&id: &usize| {
-            id != usize::MAX
+            id != RECEIVER
                 && !cx.tree.node(id).has(MUT_KW)
                 && cx
                     .binding_type(cx.tree.node(id))

@@ -1,0 +1,147 @@
+"""Shrinks seeded random programs and compares what they print. See docs/benchmarks/rust.md."""
+
+import argparse
+import copy
+import random
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from rust_programs import Runner, sysroot
+
+TARGET = Path(__file__).parents[2] / "target"
+FUNCTIONS = 12
+
+# `$n` is a number, `$v` a vector and `$r` a reference in scope. `$m` is a mutable number, `$E` an
+# expression, `$S` a statement and `$T` the function's type of number. `@n` makes a new binding.
+EXPRESSIONS = """$n|$n|$n|3|7|!$n|$E / 2|$E ^ $E|($E) % 5|($E & 7) + 1|*$r|($v.len() as $T)|$v[0]
+|bump(&mut $m)|loud($E)|if $E > 2 { $E } else { $E }|{ $S $E }|{ let t = $E; t / 3 }|($E as u8 as $T)
+|(|p: $T| p ^ $E)($E)|match ($E) % 2 == 0 { true => $E, false => 1 }|$f($E)|$c()|$K|$p.0
+|*$v.iter().max().unwrap()|Some($E).map(|p| p / 2).unwrap_or(1)|$g(&$v)"""
+STATEMENTS = """let @n = $E;|let @n = $E;|let @n: $T = $E;|let @n = $n;|let mut @m = $E;|let mut @m = $n;
+|let @r = &$n;|let @r = &$v[0];|let mut @v = vec![$E, $E];|let @c = || $E;|let @c = move || $n;
+|let mut @p = ($E, $E);|$p.0 = $E;|let (@n, @n) = ($E, $E);|let _ = $E;|let _u: $T = $n;
+|$m = $E;|$m ^= $E;|$m = $m / 2;|$v.push($E);|$v[0] = $E;|$v.reverse();|{ let w = &mut $m; *w ^= 1; }
+|println!("{}", $E);|println!("{}", $n);|println!("{} {}", $n, $E);|println!("{:?}", $v);
+|if $E >= 2 { $S $S }|if !($E == 0) { $S } else { $S }|for i in 0..=1 { $S print!("{i}"); $S }
+|if $E > 90 { return; }|for _ in 0..2 { if $E < 3 { continue; } $S }|{ $S $S }
+|let mut k = 0; while k < ($n & 3) { $S k += 1; }|std::mem::swap(&mut $m, &mut $v[1]);"""
+
+
+def choices(table: str) -> list[str]:
+    """The alternatives, which a `|` divides unless it belongs to a closure."""
+    guarded = re.sub(r"\|\||\|p(: \$T)?\|", lambda m: m[0].replace("|", "\0"), table)
+    return [part.strip().replace("\0", "|") for part in guarded.split("|")]
+
+
+class Function:
+    """One function on one line, with the helpers that only it calls."""
+
+    def __init__(self, chance: random.Random, number: int) -> None:
+        self.chance = chance
+        self.name = f"case{number}"
+        self.type = chance.choice(["i32", "i32", "u8", "i64", "u32"])
+        self.count = 0
+        self.helpers: list[str] = []
+
+    def helper(self, kind: str) -> str:
+        name = f"{self.name}_{len(self.helpers)}"
+        body = self.chance.choice(["5", "x / 2", "{ let y = x; !y }", "loud(x)"])
+        self.helpers.append(
+            {
+                "f": f"fn {name}(x: $T) -> $T {{ {body} }}",
+                "g": f"fn {name}(x: &[$T]) -> $T {{ x[0] }}",
+                "K": f"const {name}: $T = 6;",
+            }[kind]
+        )
+        return name
+
+    def expand(self, table: str, scope: dict[str, list[str]], depth: int) -> str:
+        def is_possible(form: str) -> bool:
+            needs = re.findall(r"\$([nmvrcp])", form)
+            is_deep = depth > 2 and re.search(r"\$[ES]", form)
+            return all(scope.get(kind) for kind in needs) and not is_deep
+
+        form = self.chance.choice([it for it in choices(table) if is_possible(it)])
+        before = copy.deepcopy(scope)
+
+        def fill(match: re.Match[str]) -> str:
+            sign, kind = match[0]
+            if sign == "@":
+                self.count += 1
+                for role in {kind, kind.replace("m", "n")}:
+                    scope.setdefault(role, []).append(f"x{self.count}")
+                return f"x{self.count}"
+            if kind in "ES":
+                table = EXPRESSIONS if kind == "E" else STATEMENTS
+                text = self.expand(table, copy.deepcopy(before), depth + 1)
+                return f"({text})" if kind == "E" else f"{{ {text} }}"
+            if kind in "fgK":
+                return self.helper(kind)
+            return self.chance.choice(before[kind][-3:])
+
+        return re.sub(r"[$@][^T]", fill, form)
+
+    def text(self) -> str:
+        scope = {"n": ["a"], "m": ["a"], "v": ["v"]}
+        body = " ".join(self.expand(STATEMENTS, scope, 1) for _ in range(9))
+        shown = self.chance.sample(scope["n"], min(3, len(scope["n"])))
+        end = "".join(f'println!("{{}}", {name});' for name in shown)
+        # The attribute keeps the function out of `main`.
+        return (
+            f"#[track_caller] fn {self.name}() {{ let mut a: $T = 9; let mut v = vec![a, 4];"
+            f" {body} {end} }} {' '.join(self.helpers)}"
+        ).replace("$T", self.type)
+
+
+PRELUDE = """fn loud<T: std::fmt::Debug>(x: T) -> T { print!("[{x:?}]"); x }
+fn bump<T: Copy + std::ops::Not<Output = T>>(x: &mut T) -> T { *x = !*x; *x }
+"""
+
+
+def program(seed: int, rustc: Path) -> str:
+    """Those of a seed's functions that compile."""
+    chance = random.Random(seed)
+    lines = {number: Function(chance, number).text() for number in range(FUNCTIONS)}
+    while True:
+        calls = "".join(f"case{number}();" for number in lines)
+        code = "\n".join([*lines.values(), PRELUDE, f"fn main() {{ {calls} }}"])
+        flags = "--edition=2021 --crate-type=lib --emit=mir=- --error-format=short -Awarnings -"
+        errors = subprocess.run(
+            [rustc, *flags.split()], input=code, text=True, capture_output=True, check=False
+        ).stderr
+        bad = {int(line) for line in re.findall(r"^<anon>:(\d+):", errors, re.MULTILINE)}
+        if not bad:
+            return code
+        kept = [entry for at, entry in enumerate(lines.items(), 1) if at not in bad]
+        lines = dict(kept)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", type=int, nargs=2, help="the first, and one past the last")
+    parser.add_argument("--command", default=f"{TARGET / 'release/golf'} min")
+    options = parser.parse_args()
+    rustc = sysroot() / "bin/rustc"
+    wrong = functions = 0
+    with tempfile.TemporaryDirectory() as scratch:
+        runner = Runner(rustc, Path(scratch, "outcomes"))
+        for seed in range(*options.seeds):
+            code = program(seed, rustc)
+            path = Path(scratch, "main.rs")
+            path.write_text(code)
+            command = [*shlex.split(options.command), str(path)]
+            shrunk = subprocess.run(command, capture_output=True, text=True, check=False)
+            functions += code.count("#[track_caller]")
+            if runner.outcome(shrunk.stdout) != runner.outcome(code):
+                wrong += 1
+                print(f"seed {seed}:\n{code}\n{shrunk.stdout}{shrunk.stderr}", flush=True)
+    print(f"{functions} functions, {wrong} programs wrong")
+    return int(wrong > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

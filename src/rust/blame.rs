@@ -8,7 +8,7 @@ use super::Diagnostic;
 use super::draft::Step;
 use super::mir::{Mir, without_marks};
 use super::syntax::Kind::*;
-use super::syntax::token::words;
+use super::syntax::token::{listed, words};
 use super::syntax::{Node, Tree, literal};
 
 /// Something wrong with a candidate.
@@ -178,10 +178,9 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
             .collect();
         let is_hinted = |step: &Step| {
             !step.hints.is_empty()
-                && step
-                    .hints
-                    .iter()
-                    .all(|hint| hint.is_empty() || words(&fault.text).any(|word| word == hint))
+                && step.hints.iter().all(|hint| {
+                    hint.is_empty() || words(&fault.text).any(|word| listed(hint, word))
+                })
         };
         let mut found: Vec<usize> = doubtful().filter(|&at| is_hinted(&steps[at])).collect();
         if found.is_empty() {

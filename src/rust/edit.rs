@@ -174,7 +174,7 @@ pub struct Edit {
     pub claims: Vec<Range<usize>>,
     /// Where an error that it causes would point, besides its claims.
     pub zones: Vec<Range<usize>>,
-    /// The words of an error that it causes far from itself.
+    /// An error that it causes far from itself has a word from each of these lists.
     pub hints: Vec<String>,
     /// The bindings whose types it changes on purpose.
     pub retypes: Vec<String>,

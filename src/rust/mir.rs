@@ -3,6 +3,7 @@
 //! The format is not stable, but little depends on it: bodies are only compared with each other,
 //! and text in which no function is recognised is not trusted at all.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::Regex;
@@ -32,6 +33,20 @@ fn pattern(text: &str) -> Regex {
 pub fn without_marks(text: &str) -> String {
     static MARKS: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("{MARK}[0-9_]+")));
     MARKS.replace_all(text, "").into_owned()
+}
+
+/// rustc leaves the modules and the enum out of a path, or not, by what the file imports, but always writes the
+/// types of locals in full.
+fn without_modules(line: &str) -> Cow<'_, str> {
+    static MODULES: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?-u:\b)(?:std|core|alloc)::(?:[a-z_0-9]+::)*|(?-u:\b)[A-Z][A-Za-z_0-9]*::([A-Z])",
+        )
+    });
+    match line.starts_with("let ") {
+        true => line.into(),
+        false => MODULES.replace_all(line, "$1"),
+    }
 }
 
 impl Mir {
@@ -68,7 +83,8 @@ impl Mir {
                 body.retain(|line| {
                     !line.starts_with("debug ") && !line.starts_with("scope ") && *line != "}"
                 });
-                let text = without_marks(&NOISE.replace_all(&body.join("\n"), ""));
+                let lines: Vec<_> = body.into_iter().map(without_modules).collect();
+                let text = without_marks(&NOISE.replace_all(&lines.join("\n"), ""));
                 mir.bodies.push(Body {
                     owner: owner(header),
                     text,

@@ -310,7 +310,14 @@ impl Shrinker<'_> {
             suspects.dedup();
             for (at, is_pointed_at) in suspects {
                 refused.insert(steps[at].site);
-                *self.strikes.entry(steps[at].site).or_default() += u8::from(is_pointed_at);
+                // An error that names the very thing leaves no doubt.
+                let weight = if steps[at].hints.len() > 1 {
+                    MAX_STRIKES
+                } else {
+                    1
+                };
+                *self.strikes.entry(steps[at].site).or_default() +=
+                    weight * u8::from(is_pointed_at);
             }
         }
         false

@@ -111,9 +111,15 @@ def program(seed: int, rustc: Path) -> str:
         code = "\n".join([*lines.values(), PRELUDE, f"fn main() {{ {calls} }}"])
         flags = "--edition=2021 --crate-type=lib --emit=mir=- --error-format=short -Awarnings -"
         errors = subprocess.run(
-            [rustc, *flags.split()], input=code, text=True, capture_output=True, check=False
+            [rustc, *flags.split()],
+            input=code,
+            text=True,
+            capture_output=True,
+            check=False,
         ).stderr
-        bad = {int(line) for line in re.findall(r"^<anon>:(\d+):", errors, re.MULTILINE)}
+        bad = {
+            int(line) for line in re.findall(r"^<anon>:(\d+):", errors, re.MULTILINE)
+        }
         if not bad:
             return code
         kept = [entry for at, entry in enumerate(lines.items(), 1) if at not in bad]
@@ -122,7 +128,9 @@ def program(seed: int, rustc: Path) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seeds", type=int, nargs=2, help="the first, and one past the last")
+    parser.add_argument(
+        "seeds", type=int, nargs=2, help="the first, and one past the last"
+    )
     parser.add_argument("--command", default=f"{TARGET / 'release/golf'} min")
     options = parser.parse_args()
     rustc = sysroot() / "bin/rustc"
@@ -134,11 +142,15 @@ def main() -> int:
             path = Path(scratch, "main.rs")
             path.write_text(code)
             command = [*shlex.split(options.command), str(path)]
-            shrunk = subprocess.run(command, capture_output=True, text=True, check=False)
+            shrunk = subprocess.run(
+                command, capture_output=True, text=True, check=False
+            )
             functions += code.count("#[track_caller]")
             if runner.outcome(shrunk.stdout) != runner.outcome(code):
                 wrong += 1
-                print(f"seed {seed}:\n{code}\n{shrunk.stdout}{shrunk.stderr}", flush=True)
+                print(
+                    f"seed {seed}:\n{code}\n{shrunk.stdout}{shrunk.stderr}", flush=True
+                )
     print(f"{functions} functions, {wrong} programs wrong")
     return int(wrong > 0)
 

@@ -322,13 +322,31 @@ impl<'t> Context<'t> {
         let mut next = 0;
         while let Some(&id) = found.get(next) {
             next += 1;
-            let Some(borrower) = (id != RECEIVER).then(|| self.tree.node(id)) else { continue };
-            if self.binding_type(borrower).is_some_and(|ty| !ty.contains('&') && self.is_plain_data(&ty)) {
+            let Some(borrower) = (id != RECEIVER).then(|| self.tree.node(id)) else {
+                continue;
+            };
+            if self
+                .binding_type(borrower)
+                .is_some_and(|ty| !ty.contains('&') && self.is_plain_data(&ty))
+            {
                 continue;
             }
-            let owner = borrower.ancestors().find(|it| matches!(it.kind(), LET_STMT | LET_EXPR | FOR_EXPR | MATCH_EXPR | PARAM));
-            for path in owner.and_then(Node::expr).into_iter().flat_map(|value| value.find(PATH_EXPR)) {
-                let lender = self.names().local(path).map(|it| it.definition).or((path.word() == "self").then_some(RECEIVER));
+            let owner = borrower.ancestors().find(|it| {
+                matches!(
+                    it.kind(),
+                    LET_STMT | LET_EXPR | FOR_EXPR | MATCH_EXPR | PARAM
+                )
+            });
+            for path in owner
+                .and_then(Node::expr)
+                .into_iter()
+                .flat_map(|value| value.find(PATH_EXPR))
+            {
+                let lender = self
+                    .names()
+                    .local(path)
+                    .map(|it| it.definition)
+                    .or((path.word() == "self").then_some(RECEIVER));
                 found.extend(lender.filter(|id| !found.contains(id)));
             }
         }

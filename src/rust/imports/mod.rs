@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use self::plan::{Path, Problem, Way};
 use super::Edition;
-use super::edit::{Context, Edit, code};
+use super::edit::{Context, Edit, Rule, code};
 use super::names::{PRELUDE, import_path, module_of, segment_name};
 use super::syntax::Kind::*;
 use super::syntax::token::{MARK, listed};
@@ -363,4 +363,48 @@ impl<'t> Reader<'_, 't> {
         }
         Some(())
     }
+}
+
+pub const JOIN: &[Rule] = &[Rule::safe("imports", &[USE], join_imports)];
+
+/// `use a::b;use a::c;` → `use a::{b,c};`
+fn join_imports(_: &Context, first: Node) -> Option<Edit> {
+    let is_plain = |it: &Node| {
+        it.kind() == USE
+            && it.operator() == USE_KW
+            && it.start() + 1 == it.child(USE_TREE).map_or(0, Node::start)
+            && !it.find(PATH_SEGMENT).any(|it| it.has(COLON2))
+    };
+    let imports: Vec<Node> = first.parent().children().filter(is_plain).collect();
+    let mut plan = plan::Plan::new();
+    let mut aliases: BTreeMap<Path, String> = BTreeMap::new();
+    let leaves = imports
+        .iter()
+        .filter(|_| imports[0] == first)
+        .flat_map(|it| it.find(USE_TREE));
+    for leaf in leaves.filter(|it| !it.has(USE_TREE_LIST)) {
+        let path: Path = import_path(leaf).into_iter().map(Node::text).collect();
+        let alias = leaf.child(RENAME).map(|it| it.tokens()[1].text.to_string());
+        let way = if leaf.has(STAR) {
+            Way::Glob
+        } else if alias.is_some() {
+            Way::Aliased
+        } else {
+            Way::Named
+        };
+        // `a::{self}` brings only a module, where `a` would bring a function or macro too.
+        let is_module_only = leaf.word() == "self" && path.first()? != "std";
+        if path.is_empty()
+            || is_module_only
+            || alias.is_some_and(|alias| aliases.insert(path.clone(), alias).is_some())
+        {
+            return None;
+        }
+        plan.insert((path, way));
+    }
+    let edit = Edit::replace(
+        first,
+        code![plan::statement(&plan, &|path| aliases[path].clone())],
+    );
+    (!plan.is_empty()).then(|| imports[1..].iter().copied().fold(edit, Edit::and_remove))
 }

@@ -12,6 +12,7 @@ pub const SAME_MIR: &[Rule] = &[
 ];
 
 pub const SAME_TYPES: &[Rule] = &[
+    Rule::safe("borrows", &[PREFIX_EXPR], undone_borrow),
     Rule::safe("borrows", &[PAREN_EXPR], automatic_borrow),
     Rule::safe("borrows", &[REF_EXPR], needless_reborrow),
 ];
@@ -90,4 +91,16 @@ fn borrowed_receiver(_: &Context, outer: Node) -> Option<Edit> {
     })?;
     let call = outer.parent().of(METHOD_CALL_EXPR)?;
     Some(Edit::replace(outer, placed(inner.expr()?, outer)).blamed_for(call.name()?))
+}
+
+/// `*&mut a` → `a`
+fn undone_borrow(_: &Context, deref: Node) -> Option<Edit> {
+    let borrow = deref
+        .expr()?
+        .of(REF_EXPR)
+        .filter(|it| deref.operator() == STAR && !it.has(RAW_KW))?;
+    let place = borrow
+        .expr()
+        .filter(|&it| super::punctuation::is_place(it))?;
+    Some(Edit::replace(deref, placed(place, deref)))
 }

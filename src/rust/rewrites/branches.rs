@@ -18,6 +18,7 @@ pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("guard-clauses", &[IF_EXPR], guard_clause),
     Rule::safe("conditions", &[IF_EXPR], boolean_if),
     Rule::safe("conditions", &[IF_EXPR], swap_branches),
+    Rule::safe("conditions", &[IF_EXPR], shared_target),
     Rule::safe("conditions", &[PREFIX_EXPR], negated_comparison),
 ];
 
@@ -319,4 +320,40 @@ fn swap_branches<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
         code!["if", opposite, other, "else", second]
     };
     Some(Edit::replace(branch, code))
+}
+
+/// `if a{b=c}else{b=d}` → `b=if a{c}else{d}`
+fn shared_target<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
+    let [condition, then, other] = branch.split()?;
+    let assignment = |block: Node<'t>| {
+        block
+            .only_expr()
+            .filter(|it| it.operator() == EQ)?
+            .operands()
+    };
+    let ([target, first], [again, second]) = (assignment(then)?, assignment(other)?);
+    let statement = branch
+        .parent()
+        .of(EXPR_STMT)
+        .or(branch.parent().of(STMT_LIST).map(|_| branch))?;
+    let is_same = target.text() == again.text()
+        && target.range().len() == again.range().len()
+        && statement.start() == branch.start();
+    // The target would be out of the reach of what an `if let` binds.
+    let is_plain = !condition.holds(&[LET_EXPR])
+        && cx.drops_unseen(branch)
+        && cx.type_is(target, is_primitive);
+    let end = if statement.is_before(&[R_CURLY]) {
+        ""
+    } else {
+        ";"
+    };
+    (is_same && is_plain).then(|| {
+        Edit::replace(
+            statement,
+            code![
+                target, "=if", condition, "{", first, "}else{", second, "}", end
+            ],
+        )
+    })
 }

@@ -69,6 +69,17 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
             Precedence::Cast,
             code![operand(value, Precedence::Cast), "as", owner],
         ),
+        ("Rc" | "Arc", "clone", &[borrow])
+            if cx.type_is(borrow, |ty| ty.starts_with(&format!("&{owner}<"))) =>
+        {
+            (
+                Precedence::Postfix,
+                code![
+                    operand(borrow.of(REF_EXPR)?.expr()?, Precedence::Postfix),
+                    ".clone()"
+                ],
+            )
+        }
         ("cmp", "max" | "min", &[first, second])
             if cx.type_is(first, literal::is_integer_type) && cx.methods_named(name).is_empty() =>
         {

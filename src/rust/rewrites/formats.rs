@@ -204,9 +204,12 @@ fn holes_of(argument: Node) -> Option<Vec<Hole>> {
 
 /// `"{}",&a` → `"{}",a`
 fn needless_borrow(_: &Context, borrow: Node) -> Option<Edit> {
-    let inner = borrow
-        .expr()
-        .filter(|inner| matches!(inner.kind(), PATH_EXPR | METHOD_CALL_EXPR | CALL_EXPR))?;
+    let inner = borrow.expr().filter(|inner| {
+        matches!(
+            inner.kind(),
+            PATH_EXPR | METHOD_CALL_EXPR | CALL_EXPR | LITERAL
+        )
+    })?;
     holes_of(borrow).filter(|_| borrow.range().len() == inner.range().len() + 1)?;
     Some(Edit::replace(borrow, code![inner]))
 }

@@ -169,8 +169,13 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let is_last_use = others.iter().all(|other| other.start() <= value.start())
         && !repeats_between(source, statement);
     let is_lent = || {
-        let mut others = statement.enclosing(FN).into_iter().flat_map(|it| it.find(IDENT_PAT));
-        others.any(|other| other != source && other != binding && cx.lenders(other).contains(&source.id))
+        let mut others = statement
+            .enclosing(FN)
+            .into_iter()
+            .flat_map(|it| it.find(IDENT_PAT));
+        others.any(|other| {
+            other != source && other != binding && cx.lenders(other).contains(&source.id)
+        })
     };
     let is_steady = match borrowed {
         // While the borrow lasts nothing else can change its source.

@@ -24,6 +24,7 @@ mod types;
 mod unused;
 
 use super::edit::Rule;
+use super::imports;
 
 /// Spells out shorthand, so that each use of a name is a token of its own.
 pub const OPEN: &[&[Rule]] = &[formats::OPEN, punctuation::OPEN];
@@ -68,7 +69,7 @@ pub const SAME_TYPES: &[&[Rule]] = &[
 ];
 
 /// These would hide chances from the stages above.
-pub const JOIN: &[&[Rule]] = &[bindings::JOIN];
+pub const JOIN: &[&[Rule]] = &[bindings::JOIN, imports::JOIN];
 
 /// The same, and those among them that need the compiler.
 pub const JOIN_SAME_TYPES: &[&[Rule]] = &[
@@ -77,6 +78,7 @@ pub const JOIN_SAME_TYPES: &[&[Rule]] = &[
     annotations::JOIN,
     bindings::JOIN,
     aliases::JOIN,
+    imports::JOIN,
 ];
 
 /// Shorthand, once the names are chosen.

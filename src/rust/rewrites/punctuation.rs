@@ -284,10 +284,12 @@ fn braces_of_statement<'t>(cx: &Context<'t>, block: Node<'t>) -> Option<Edit> {
     };
     let declares = |node: &Node| node.kind() == LET_STMT;
     let is_own = |binding: Node| cx.names().uses(binding).is_some();
+    // The bindings of a last block are the first to be dropped in any case.
+    let is_last = outer.is_before(&[R_CURLY]);
     let lets: Vec<Node> = list.children().filter(declares).collect();
     let is_hidden = |statement: Node| statement.is_item() || statement.holds(&[TOKEN_TREE]);
     if list.children().any(is_hidden)
-        || !lets.is_empty() && !cx.drops_unseen(block)
+        || !lets.is_empty() && !is_last && !cx.drops_unseen(block)
         || !lets
             .iter()
             .flat_map(|it| it.pattern())

@@ -337,8 +337,17 @@ fn unused_derive(cx: &Context, name: Node) -> Option<Edit> {
             .any(|(marker, method)| name.word() == *marker && !cx.methods_named(method).is_empty());
     let is_whole = name.is_after(&[L_PAREN, COMMA]) && name.is_before(&[R_PAREN, COMMA]);
     (is_whole && !is_used && is_ours_alone(cx, item)).then(|| {
+        // A trait that is needed needs its supertraits too.
+        let signs = match name.word() {
+            "PartialEq" => "PartialEq Eq PartialOrd Ord compare",
+            "Eq" => "Eq Ord",
+            "PartialOrd" => "PartialOrd Ord",
+            "Clone" => "Clone Copy clone",
+            "Default" => "Default default",
+            other => other,
+        };
         Edit::remove_listed(name)
-            .hinted(name.word())
+            .hinted(signs)
             .hinted(item.name().map_or("", Node::word))
     })
 }

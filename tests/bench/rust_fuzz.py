@@ -69,7 +69,7 @@ class Function:
         before = copy.deepcopy(scope)
 
         def fill(match: re.Match[str]) -> str:
-            sign, kind = match[0]
+            sign, kind = match[0][0], match[0][1]
             if sign == "@":
                 self.count += 1
                 for role in {kind, kind.replace("m", "n")}:

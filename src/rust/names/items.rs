@@ -30,10 +30,13 @@ struct Scope<'t> {
     globs: Vec<Node<'t>>,
 }
 
+/// A scope, a name and the namespaces to look in.
+type Lookup<'t> = (NodeId, &'t str, u8);
+
 #[derive(Default)]
 pub struct Items<'t> {
     scopes: FxHashMap<NodeId, Scope<'t>>,
-    known: RefCell<FxHashMap<(NodeId, &'t str, u8), Option<Meaning<'t>>>>,
+    known: RefCell<FxHashMap<Lookup<'t>, Option<Meaning<'t>>>>,
     /// The lookups under way, since imports can be circular.
     active: RefCell<Vec<(NodeId, &'t str)>>,
 }

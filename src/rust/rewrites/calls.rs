@@ -226,9 +226,10 @@ fn shorter_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                 code!["*", receiver]
             };
             let is_statement = matches!(call.parent().kind(), EXPR_STMT | STMT_LIST | MATCH_ARM);
-            (is_statement && cx.effects(receiver).commutes_with(&cx.effects(text))
-                || is_statement && receiver.kind() == PATH_EXPR)
-                .then(|| Edit::replace(call, code![target, "+=", text]))
+            (is_statement
+                && (receiver.kind() == PATH_EXPR
+                    || cx.effects(receiver).commutes_with(&cx.effects(text))))
+            .then(|| Edit::replace(call, code![target, "+=", text]))
         }
         ("is_none", [])
             if ty

@@ -70,10 +70,10 @@ pub fn expression_macros(tokens: &[Token]) -> FxHashMap<String, &'static str> {
                     ([word, alias, ..], Some(name)) if word.kind == AS_KW && is_standard => {
                         known.insert(alias.text.to_string(), name);
                     }
-                    ([next, ..], Some(_)) if next.kind != COLON => {
-                        if !is_standard || tokens[at - 1].kind == AS_KW {
-                            known.remove(&*token.text);
-                        }
+                    ([next, ..], Some(_))
+                        if next.kind != COLON && (!is_standard || tokens[at - 1].kind == AS_KW) =>
+                    {
+                        known.remove(&*token.text);
                     }
                     _ => {}
                 }
@@ -89,10 +89,10 @@ pub fn expression_macros(tokens: &[Token]) -> FxHashMap<String, &'static str> {
 
 /// Each `macro_rules!` with the tokens of its rules.
 pub fn definitions(tokens: &[Token]) -> impl Iterator<Item = (&str, Range<usize>)> {
-    tokens.windows(4).enumerate().filter_map(|(at, window)| {
-        (window[1].kind == BANG && &*window[0].text == "macro_rules" && window[3].opens())
-            .then(|| (window[2].name(), at + 4..closing(tokens, at + 3)))
-    })
+    let starts = tokens.windows(4).enumerate().filter(|(_, window)| {
+        window[1].kind == BANG && &*window[0].text == "macro_rules" && window[3].opens()
+    });
+    starts.map(|(at, window)| (window[2].name(), at + 4..closing(tokens, at + 3)))
 }
 
 /// Whether the name at `at` is that of a macro being called.

@@ -246,7 +246,7 @@ fn check_depth(tokens: &[Token]) -> Result<(), (&Token, String)> {
             L_ANGLE if !after_operand && !token.joint && !previous.is_some_and(is_shift_start) => {
                 level.lists += 1;
             }
-            R_ANGLE if level.lists > 0 && !previous.is_some_and(|it| it.kind == MINUS) => {
+            R_ANGLE if level.lists > 0 && previous.is_none_or(|it| it.kind != MINUS) => {
                 level.lists -= 1;
             }
             PIPE if !after_operand && !after_name => level.lists += 1,

@@ -8,16 +8,20 @@ use crate::python::types::kind;
 
 const ARGUMENT: Slot = Slot::new(Use::Value, Fit::NAMED);
 
+/// A stream with the program's own `write` would see where one piece ends and the next begins.
+fn is_plain_print(callee: &Expr, cx: &Cx) -> bool {
+    let sight = &cx.facts.sight;
+    let has_own_stream =
+        sight.class_members.contains("write") || sight.changing_members.contains("write");
+    callee.as_builtin() == Some("print") && !has_own_stream
+}
+
 /// All that a call writes to standard output, its line end included.
 fn output(call: &Expr, cx: &Cx) -> Option<Template> {
     let Expr::Call(callee, args, keywords) = call else {
         return None;
     };
-    if callee.as_builtin() != Some("print") || args.iter().any(Expr::is_starred) {
-        return None;
-    }
-    // The program's own stream would see where one write ends and the next begins.
-    if cx.facts.sight.class_members.contains("write") {
+    if !is_plain_print(callee, cx) || args.iter().any(Expr::is_starred) {
         return None;
     }
     let (mut separator, mut end) = (vec![text(" ")], vec![text("\n")]);
@@ -150,7 +154,7 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let mut offers = output(expr, cx)
         .map(|output| calls(&output, cx))
         .unwrap_or_default();
-    if callee.as_builtin() == Some("print")
+    if is_plain_print(callee, cx)
         && keywords
             .iter()
             .all(|keyword| keyword.name == Some("end") && keyword.value.is_literal())

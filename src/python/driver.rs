@@ -96,7 +96,12 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
         let renaming = Renaming::of(&module, &cx.facts, cx.version, cx.options);
         renaming.apply(&mut module, &renaming.shortest(cx.options.score));
     }
-    let code = print(&module, cx.version, Style::default());
+    // A warning would reach the standard error of every program that imports a library.
+    let style = Style {
+        spaced_numbers: cx.options.library,
+        ..Style::default()
+    };
+    let code = print(&module, cx.version, style);
     // Only input that needs Python 3.12 has an f-string that the target cannot spell.
     let needed = if cx.needs_pep_701 {
         cx.version.max(Version(12))

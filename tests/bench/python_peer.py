@@ -2,7 +2,11 @@
 
 import hashlib
 import importlib
+import warnings
 from pathlib import Path
+
+# The peer compiles golfed sources, which are full of `1if`.
+warnings.simplefilter("ignore", SyntaxWarning)
 
 OPTIONS: dict[str, dict[str, object]] = {
     "program": {"rename_globals": True, "remove_asserts": True, "remove_debug": True},

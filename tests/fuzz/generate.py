@@ -188,7 +188,9 @@ class Generator:
         body = self.block(self.chance.randint(2, 6))
         for name, _, parameters in self.functions * self.chance.randint(1, 2):
             body.append(f"print({self.call(name, parameters, 1)})")
-        printable = [name for name, kind in self.variables + self.needed if kind in KINDS]
+        printable = [
+            name for name, kind in self.variables + self.needed if kind in KINDS
+        ]
         shown = [name for name in printable if self.chance.random() < 0.6]
         body.append(f"print({', '.join(shown)})")
         return PRELUDE + "\n".join(lines + self.declarations() + body) + "\n"

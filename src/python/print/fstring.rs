@@ -26,6 +26,7 @@ impl Printer {
             let style = super::Style {
                 double_quotes,
                 semicolons: true,
+                spaced_numbers: self.style.spaced_numbers,
                 ..super::Style::default()
             };
             let mut inner = Printer {

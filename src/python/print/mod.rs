@@ -22,6 +22,8 @@ pub struct Style {
     pub tabs: bool,
     /// `;` between top-level statements where a line break could stand.
     pub semicolons: bool,
+    /// `1 if` and not `1if`, which Python warns of.
+    pub spaced_numbers: bool,
 }
 
 /// An f-string that `version` cannot spell is printed as Python 3.12 spells it.
@@ -78,7 +80,7 @@ impl Printer {
     /// A token, after a space if it would run into the one before.
     fn token(&mut self, text: &str) {
         let collides = match self.last_number() {
-            Some(number) => !can_follow(number, text),
+            Some(number) => self.style.spaced_numbers || !can_follow(number, text),
             None => self.out.bytes().next_back().is_some_and(is_word_byte),
         };
         if collides && text.bytes().next().is_some_and(is_word_byte) {

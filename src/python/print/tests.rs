@@ -12,6 +12,7 @@ fn prints_for(minor: u8, source: &str, expected: &str) {
         double_quotes: true,
         tabs: true,
         semicolons: true,
+        spaced_numbers: false,
     };
     assert_eq!(print(&tree, version, others).len(), expected.len());
     for style in [
@@ -160,4 +161,14 @@ fn readable_code_is_indented_and_spaced() {
         ),
         "for x in y:\n    if x < 1 or f(x, k=2):\n        a += [-x]\n        break\n"
     );
+}
+
+#[test]
+fn numbers_can_be_kept_apart_from_keywords() {
+    let tree = parse("f'{1 or x}' if 2 else 3", Version(11)).unwrap();
+    let style = Style {
+        spaced_numbers: true,
+        ..Style::default()
+    };
+    assert_eq!(print(&tree, Version(11), style), "f'{1 or x}'if 2 else 3");
 }

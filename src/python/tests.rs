@@ -3,14 +3,23 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::LazyLock;
 
 use super::print::{Style, print};
 use super::{Version, parse, shrink};
 use crate::shrink::{Gate, Options, Site};
 
+/// The interpreter itself, since a version manager's shim is slow to start.
+static PYTHON: LazyLock<String> = LazyLock::new(|| {
+    let output = Command::new("python3")
+        .args(["-c", "import sys;print(end=sys.executable)"])
+        .output();
+    String::from_utf8(output.unwrap().stdout).unwrap()
+});
+
 /// The standard output of a program, which must succeed.
 fn run(code: &[u8]) -> String {
-    let mut python = Command::new("python3")
+    let mut python = Command::new(&*PYTHON)
         .arg("-")
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
@@ -38,12 +47,17 @@ fn installed() -> Version {
 }
 
 fn python_files(folder: &Path) -> Vec<PathBuf> {
-    let paths = std::fs::read_dir(folder)
+    let mut files = Vec::new();
+    for path in std::fs::read_dir(folder)
         .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let mut files: Vec<PathBuf> = paths
-        .filter(|path| path.extension().is_some_and(|extension| extension == "py"))
-        .collect();
+        .map(|entry| entry.unwrap().path())
+    {
+        if path.is_dir() && !path.ends_with("site-packages") {
+            files.extend(python_files(&path));
+        } else if path.extension().is_some_and(|extension| extension == "py") {
+            files.push(path);
+        }
+    }
     files.sort();
     files
 }
@@ -90,25 +104,39 @@ fn traps_shrink_and_print_the_same() {
     }
 }
 
+/// Tries a sample, or every file if `GOLF_EVERY_MODULE` is set.
 #[test]
 fn standard_modules_print_and_parse_back() {
     let version = installed();
     let folder = run(b"import os;print(os.path.dirname(os.__file__))");
     let files = python_files(Path::new(folder.trim()));
     assert!(files.len() > 100);
-    for path in files.iter().step_by(8) {
-        let text = parse::decode(&std::fs::read(path).unwrap()).unwrap().text;
-        let Ok(module) = parse::parse(&text, version) else {
-            assert!(
-                version >= Version(14),
-                "only template strings are refused: {}",
-                path.display()
-            );
-            continue;
-        };
-        let again = parse::parse_strictly(&print(&module, version, Style::default()), version);
-        assert!(again == Ok(module), "{}", path.display());
-    }
+    let step = std::env::var_os("GOLF_EVERY_MODULE").map_or(files.len() / 30, |_| 1);
+    let is_faulty = |path: &&PathBuf| {
+        let source = std::fs::read(path).unwrap();
+        match parse::decode(&source).and_then(|decoded| parse::parse(&decoded.text, version)) {
+            Ok(module) => {
+                parse::parse_strictly(&print(&module, version, Style::default()), version)
+                    != Ok(module)
+            }
+            Err(error) if error.message.contains("not supported") && version >= Version(14) => {
+                false
+            }
+            // The library's own tests hold files that are wrong on purpose.
+            Err(_) => {
+                let compile = "import sys;compile(open(sys.argv[1],'rb').read(),'','exec')";
+                Command::new(&*PYTHON)
+                    .args(["-c", compile])
+                    .arg(path)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            }
+        }
+    };
+    let faulty: Vec<&PathBuf> = files.iter().step_by(step).filter(is_faulty).collect();
+    assert!(faulty.is_empty(), "{faulty:?}");
 }
 
 #[test]

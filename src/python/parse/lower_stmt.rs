@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::limits::{MAX_DEPTH, too_deep};
 use super::lower_expr::operator;
+use super::{MATCH_IN_DISGUISE, RAISE_IN_DISGUISE};
 use crate::python::ast::{
     Alias, Block, Case, Class, Def, Expr, For, Handler, Ident, Name, Pattern, Stmt, StmtKind, Try,
     TypeParam, With, intern,
@@ -75,6 +76,9 @@ impl<'a> Lowering<'a> {
     }
 
     pub(super) fn name(&mut self, text: &str) -> Name {
+        if text == MATCH_IN_DISGUISE && !self.text.contains(text) {
+            return Name::plain("match");
+        }
         Name::plain(self.ident(text))
     }
 
@@ -133,6 +137,14 @@ impl<'a> Lowering<'a> {
             S::Pass(_) | S::IpyEscapeCommand(_) => return None,
             S::Break(_) => StmtKind::Break,
             S::Continue(_) => StmtKind::Continue,
+            S::Expr(s)
+                if s.value
+                    .as_name_expr()
+                    .is_some_and(|name| name.id == RAISE_IN_DISGUISE)
+                    && &self.text[s.range()] == "raise" =>
+            {
+                StmtKind::Raise(None, None)
+            }
             S::Expr(s) => StmtKind::Expr(self.expr(&s.value)),
             S::Assign(s) => StmtKind::Assign(self.exprs(&s.targets), self.expr(&s.value)),
             S::AugAssign(s) => {

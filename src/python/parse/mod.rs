@@ -7,6 +7,7 @@ mod lower_stmt;
 mod lower_string;
 mod python2;
 
+use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{Mod, PythonVersion};
 use ruff_python_parser::{Mode, ParseOptions, UnsupportedSyntaxErrorKind, parse_unchecked};
 use ruff_text_size::Ranged;
@@ -45,10 +46,13 @@ fn parse_checked(text: &str, version: Version, strict: bool) -> Result<Block, So
         minor: version.0,
     };
     with_stack(text.len(), || {
-        let parsed = parse_unchecked(
-            text,
-            ParseOptions::from(Mode::Module).with_target_version(target),
-        );
+        let options = ParseOptions::from(Mode::Module).with_target_version(target);
+        let mut parsed = parse_unchecked(text, options.clone());
+        if parsed.has_invalid_syntax()
+            && let Some(disguised) = disguise(text, parsed.tokens())
+        {
+            parsed = parse_unchecked(&disguised, options);
+        }
         if let Some(error) = parsed
             .errors()
             .iter()
@@ -65,6 +69,28 @@ fn parse_checked(text: &str, version: Version, strict: bool) -> Result<Block, So
         };
         lower_stmt::Lowering::new(text).module(&module.body)
     })
+}
+
+/// Names as long as the words that they stand for, which lowering puts back.
+const MATCH_IN_DISGUISE: &str = "\u{16a0}_m";
+const RAISE_IN_DISGUISE: &str = "\u{16a0}_r";
+
+/// Hides what ruff wrongly refuses: the name `match` after `;`, and a bare `raise` before it.
+fn disguise(text: &str, tokens: &[Token]) -> Option<String> {
+    let mut disguised = text.to_owned();
+    for pair in tokens.windows(2) {
+        let (token, name) = match (pair[0].kind(), pair[1].kind()) {
+            (TokenKind::Semi, _)
+                if text.get(std::ops::Range::<usize>::from(pair[1].range())) == Some("match") =>
+            {
+                (pair[1], MATCH_IN_DISGUISE)
+            }
+            (TokenKind::Raise, TokenKind::Semi) => (pair[0], RAISE_IN_DISGUISE),
+            _ => continue,
+        };
+        disguised.replace_range(std::ops::Range::<usize>::from(token.range()), name);
+    }
+    (disguised != text).then_some(disguised)
 }
 
 fn is_respelt(kind: UnsupportedSyntaxErrorKind) -> bool {

@@ -116,6 +116,13 @@ fn lines_are_joined_and_indented_once() {
 }
 
 #[test]
+fn soft_keywords_are_names_too() {
+    let code = "if a:match=1;match=2;match.b();match[c]=3;type=4;case=5;type(d);lazy=6";
+    prints(code, code);
+    prints("if a:raise;b", "if a:raise;b");
+}
+
+#[test]
 fn patterns_keep_their_meaning() {
     prints(
         "match (a, b):\n case [1, *_] | P(x=[-1], y=None) if c: pass\n case [{'k': (1 | 2) as n, **r}]: pass",

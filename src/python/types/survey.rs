@@ -3,9 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::python::analysis::Facts;
-use crate::python::ast::{
-    Def, Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts,
-};
+use crate::python::ast::{Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts};
 use crate::shrink::Options;
 
 /// Modules whose objects may format, or change in place, unlike the builtin types.
@@ -119,7 +117,17 @@ impl Survey {
                 def.params
                     .iter()
                     .for_each(|param| self.variable(param.name, facts));
-                self.special_method(def);
+                self.special_method(def.name.text, &def.body);
+            }
+            // A special method may also be a lambda, or another function under a new name.
+            StmtKind::Assign(targets, value) => {
+                let is_shown = |name: Name| matches!(name.text, "__str__" | "__repr__");
+                let is_in_sight =
+                    matches!(value, Expr::Lambda(..)) || value.as_name().is_some_and(is_shown);
+                for name in targets.iter().filter_map(Expr::as_name) {
+                    self.formats_plainly &= is_in_sight || !is_shown(name);
+                    self.special_method(name.text, std::slice::from_ref(stmt));
+                }
             }
             StmtKind::Class(class) => self.members(&class.body),
             _ => {}
@@ -133,15 +141,15 @@ impl Survey {
         self.reads_errors |= matches!(root, "traceback" | "logging" | "unittest" | "doctest");
     }
 
-    fn special_method(&mut self, def: &Def) {
-        match def.name.text {
+    fn special_method(&mut self, name: &str, body: &[Stmt]) {
+        match name {
             "__format__" => self.formats_plainly = false,
             "__exit__" => (self.reads_errors, self.outlives_exit) = (true, true),
             "__str__" | "__repr__" => {
-                walk_stmts(&def.body, &mut |stmt| {
+                walk_stmts(body, &mut |stmt| {
                     self.formats_plainly &= !matches!(stmt.kind, StmtKind::Raise(..))
                 });
-                walk_exprs(&def.body, &mut |expr, slot| {
+                walk_exprs(body, &mut |expr, slot| {
                     self.formats_plainly &= match expr {
                         Expr::Name(name) if slot.usage == Use::Callee => {
                             name.id == VarId::BUILTIN && name.text != "print"

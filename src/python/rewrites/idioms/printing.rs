@@ -451,6 +451,14 @@ mod tests {
             PRINT,
             "class A:\n def write(k,m):u(m)\nu(A());print('a');print('b')",
         );
+        block_keeps(
+            PRINT,
+            "class A:__format__=lambda k,m:'f'\nprint(A(),A(),sep='')",
+        );
+        block_keeps(
+            PRINT,
+            "class A:__str__=lambda k:print(1)or''\nk=A();print('a');print(k)",
+        );
         block_keeps(PRINT, "if p:k=1\nprint('a');print(k)");
     }
 }

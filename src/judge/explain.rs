@@ -112,7 +112,7 @@ impl Failure {
         }
         let notes = [
             compare::subtle_difference(&mismatch.expected, &mismatch.actual),
-            odd_input(&case.input.stdin),
+            odd_input(&case.input),
         ];
         detail
             .cause
@@ -121,11 +121,17 @@ impl Failure {
     }
 }
 
-fn odd_input(stdin: &[u8]) -> Option<String> {
-    let oddity = match stdin {
+fn odd_input(Input { stdin, args }: &Input) -> Option<String> {
+    let oddity = match stdin[..] {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => "is UTF-16",
         _ if stdin.starts_with(UTF8_BOM) => "starts with a byte order mark (BOM)",
         _ if stdin.contains(&b'\r') => "has CR or CRLF line ends",
+        _ if args
+            .iter()
+            .any(|arg| arg.as_encoded_bytes().ends_with(b" ")) =>
+        {
+            "has an argument with trailing space"
+        }
         _ => return None,
     };
     Some(format!(

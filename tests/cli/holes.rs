@@ -104,3 +104,21 @@ fn a_misspelt_key_gets_its_line_and_a_suggestion() {
         .says("golf/h/hole.toml:3:1: unknown key")
         .says("did you mean `reference`?");
 }
+
+#[test]
+fn an_input_that_an_editor_changed_is_pointed_out() {
+    let sandbox = Sandbox::with_hole("");
+    sandbox.write("golf/h/solutions/a.py", "print(0)");
+    sandbox
+        .write("golf/h/cases/1.args", "a \n")
+        .run("golf check")
+        .says("an argument with trailing space");
+    sandbox
+        .write("golf/h/cases/1.in", "2\r\n")
+        .run("golf check")
+        .says("the input has CR or CRLF line ends");
+    sandbox
+        .write("golf/h/cases/1.in", "\u{feff}2\n")
+        .run("golf check")
+        .says("the input starts with a byte order mark");
+}

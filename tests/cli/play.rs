@@ -1,4 +1,4 @@
-use crate::support::{REPOSITORY, Sandbox};
+use crate::support::{GOLF, REPOSITORY, Sandbox};
 
 #[test]
 fn a_script_prints_the_reference_output_however_it_was_saved() {
@@ -62,6 +62,12 @@ fn a_closed_pipe_is_quiet() {
 #[test]
 fn help_has_examples_and_shells_have_completions() {
     let sandbox = Sandbox::new();
+    insta_cmd::assert_cmd_snapshot!(
+        std::process::Command::new(GOLF)
+            .arg("--help")
+            .env("COLUMNS", "100")
+            .env_remove("CLICOLOR_FORCE")
+    );
     for command in [
         "",
         "min",

@@ -11,6 +11,7 @@ mod mir;
 mod names;
 mod positions;
 mod pretty;
+mod repeats;
 mod rewrites;
 mod shrinker;
 mod syntax;

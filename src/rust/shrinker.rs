@@ -11,19 +11,22 @@ use super::edit::{Context, Rule};
 use super::imports::{self, Freedom};
 use super::mir::Mir;
 use super::names::{choose, mark};
-use super::rewrites;
 use super::syntax::{Tree, print};
+use super::{repeats, rewrites};
 use crate::shrink::{Gate, Options, Rewrite, Shrunk, Site};
 
 const SPACING: Rewrite = Rewrite::safe("spacing");
 const NAMES: Rewrite = Rewrite::safe("names");
 const PATHS: Rewrite = Rewrite::safe("paths");
+const MACROS: Rewrite = Rewrite::safe("macros");
 const MEMBER_NAMES: Rewrite = Rewrite::safe("member-names");
 
 /// Compilations at effort 1. Each costs about a third of a build.
 const SCREENS: usize = 26;
 /// Those that are kept back for the last stages.
 const RESERVE: usize = 5;
+/// Besides the first.
+const MAX_MACROS: u32 = 8;
 /// An edit that errors have pointed at so often is not tried again.
 const MAX_STRIKES: u8 = 2;
 
@@ -135,6 +138,27 @@ impl Shrinker<'_> {
         let size = |draft: &Draft| print::size(&draft.tree.tokens, draft.tree.edition);
         if let Some(best) = best.take_if(|best| size(best) <= size(&self.draft)) {
             self.draft = best;
+        }
+        self.name_repeats();
+    }
+
+    /// Its compilations are beyond the budget, since it is seldom that any macro pays.
+    fn name_repeats(&mut self) {
+        for round in 0..=self.options.effort.min(MAX_MACROS) {
+            let edit = self
+                .mir
+                .as_ref()
+                .and_then(|_| repeats::best_macro(&self.draft.tree));
+            let mut trial = self.draft.clone();
+            if !edit.is_some_and(|edit| trial.make(MACROS, round.into(), &edit, self.gate)) {
+                break;
+            }
+            if round == 0 {
+                self.mir = self.screen(&self.draft.tree.clone()).ok();
+            }
+            if self.accept(&trial, Proof::SameMir).is_err() {
+                break;
+            }
         }
     }
 

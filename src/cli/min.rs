@@ -47,7 +47,7 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
                 });
             }
         };
-        let polished = minimise(args, judge, &file, &offer)?;
+        let polished = minimise(args, judge, &file, destination.as_deref(), &offer)?;
         destination
             .as_deref()
             .map_or(Ok(()), |path| files::write(path, polished.code()))?;
@@ -167,6 +167,7 @@ fn minimise(
     args: &Min,
     judge: Judge,
     file: &SourceFile,
+    destination: Option<&Path>,
     offer: &(dyn Fn(&[u8]) + Sync),
 ) -> Result<Polished> {
     let (path, source) = (&file.path, &file.code);
@@ -214,7 +215,11 @@ fn minimise(
         .as_deref()
         .map(|command| TestOracle::record(command, file))
         .transpose()?;
+    let needs_shebang = source.starts_with(b"#!/") && destination.is_some_and(files::is_executable);
     let judge_anew = |code: &[u8]| -> Result<bool> {
+        if needs_shebang && !code.starts_with(b"#!") {
+            return Ok(false);
+        }
         let runs = match (&cases, &rustc) {
             (Some(cases), _) => cases.accepts(code)?,
             (None, Some(rustc)) => rustc.build(code)?.is_ok(),

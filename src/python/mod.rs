@@ -21,7 +21,7 @@ use crate::source::SourceError;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u8);
 
-const DROP_SHEBANG: Rewrite = Rewrite::bold("drop-shebang");
+const DROP_SHEBANG: Rewrite = Rewrite::safe("drop-shebang");
 const LATIN_1: Rewrite = Rewrite::safe("latin-1");
 
 /// The result is never longer than `source`.
@@ -53,7 +53,8 @@ pub fn shrink(
         shrunk.credit(LATIN_1, (size(&shrunk.code) - size(&narrow)).cast_signed());
         shrunk.code = narrow;
     }
-    if !shebang.is_empty() && gate.admits(DROP_SHEBANG, 0) {
+    // Only a run shows whether the file is handed to an interpreter or is started by itself.
+    if !shebang.is_empty() && options.verified && gate.admits(DROP_SHEBANG, 0) {
         shrunk.credit(DROP_SHEBANG, size(shebang.as_bytes()).cast_signed());
     } else {
         shrunk.code.splice(..0, shebang.bytes());

@@ -2,8 +2,9 @@
 
 use std::env;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+
+use crate::files::is_executable;
 
 /// The absolute path that a shell would run for `program`.
 pub fn on_path(program: &Path) -> Option<PathBuf> {
@@ -15,11 +16,6 @@ pub fn on_path(program: &Path) -> Option<PathBuf> {
             .find(|path| is_executable(path))
     };
     std::path::absolute(found?).ok()
-}
-
-fn is_executable(path: &Path) -> bool {
-    path.metadata()
-        .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
 }
 
 /// Follows pyenv's rules in the plain case of one installed version, since running the shim takes

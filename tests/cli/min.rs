@@ -239,3 +239,20 @@ fn rust_is_shrunk_verified_and_unpacked() {
         .exits(0)
         .says("pub fn twice(");
 }
+
+#[test]
+fn a_shebang_goes_only_where_the_result_is_known_not_to_need_it() {
+    let sandbox = with_program();
+    sandbox.write("p.py", "#!/usr/bin/env python3\nprint( 1 )\n");
+    assert_eq!(
+        sandbox.run("golf min p.py --cases cases").stdout,
+        "print(1)"
+    );
+    assert!(sandbox.run("golf min p.py").stdout.starts_with("#!"));
+    assert_eq!(
+        sandbox
+            .run("chmod +x p.py; golf min p.py --cases cases -o p.py && ./p.py")
+            .stdout,
+        "1\n"
+    );
+}

@@ -12,12 +12,17 @@ pub type Files = &'static [(&'static str, &'static [u8])];
 pub const HOLES: [(&str, Files); 2] = [
     hole!("2048":
         "hole.toml",
+        "solutions/generated.py",
+        "solutions/generated.rs",
+        "solutions/packed.py",
         "templates/pairs.py",
         "templates/repeats.py",
         "templates/sweep.rs",
     ),
     hole!("2048-post":
         "hole.toml",
+        "solutions/generated.py",
+        "solutions/generated.rs",
         "templates/pairs.py",
         "templates/sweep.rs",
     ),

@@ -49,13 +49,24 @@ impl Packing<'_> {
     }
 
     fn accepted(&self, packer: Packer, plain: &[u8], to_beat: usize) -> Result<Option<Vec<u8>>> {
-        let tailored = match pack::tailor(
-            self.source,
-            packer,
-            self.version,
-            self.options,
-            self.allowed,
-        ) {
+        let is_deflate = packer == Packer::Deflate;
+        let forms = [
+            pack::tailor(
+                self.source,
+                packer,
+                self.version,
+                self.options,
+                self.allowed,
+            ),
+            is_deflate
+                .then(|| pack::only_renamed(self.source, self.version, self.options))
+                .flatten(),
+        ];
+        let best = forms
+            .into_iter()
+            .flatten()
+            .min_by_key(|code| pack::estimate(code, packer));
+        let tailored = match best {
             Some(code)
                 if pack::estimate(&code, packer) < pack::estimate(plain, packer)
                     && (self.accept)(&code)? =>

@@ -64,10 +64,18 @@ impl Shrinker<'_> {
             &Gate::open(false),
         )?
         .code;
-        let size = self
+        let repetitive = match target {
+            Target::Python(version) if self.packers.contains(&Packer::Deflate) => {
+                pack::only_renamed(source, version, &self.options)
+            }
+            _ => None,
+        };
+        let estimates = self
             .packers
             .iter()
-            .map(|&packer| pack::estimate(&code, packer))
+            .map(|&packer| pack::estimate(&code, packer));
+        let size = estimates
+            .chain(repetitive.map(|code| pack::estimate(&code, Packer::Deflate)))
             .fold(self.size(&code), usize::min);
         Ok((code, size))
     }

@@ -1,1 +1,1 @@
-for index in range(100):print(index%3//2*'Fizz'+index%5//4*'Buzz'or-~index)
+for a in range(100):print(a%3//2*'Fizz'+a%5//4*'Buzz'or-~a)

@@ -1,6 +1,2 @@
-fn main() {
-    for number in 1..101 {
-        // Each remainder that is not 0 sets one bit of an index.
-        println!("{}", ["FizzBuzz", "Buzz", "Fizz", &format!("{number}")][1.min(number % 3) + 2.min(number % 5 * 2)])
-    }
-}
+fn main(){for a in 1..101{print!("{}
+",["FizzBuzz","Buzz","Fizz",&format!("{a}")][1.min(a%3)+2.min(a%5*2)])}}

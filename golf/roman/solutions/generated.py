@@ -1,5 +1,6 @@
 import sys
-for argument in sys.argv[1:]:
- numeral='I'*int(argument)
- for one,five,ten in'IVX','XLC','CDM':numeral=numeral.replace(one*10,ten).replace(one*9,one+ten).replace(one*5,five).replace(one*4,one+five)
- print(numeral)
+for e in sys.argv[1:]:
+ a='I'*int(e)
+ for b,c,d in'IVX','XLC','CDM':
+  for f,g in(10,d),(9,b+d),(5,c),(4,b+c):a=a.replace(b*f,g)
+ print(a)

@@ -13,7 +13,7 @@ mod tailor;
 mod tests;
 mod unpack;
 
-pub use tailor::tailor;
+pub use tailor::{only_renamed, tailor};
 pub use unpack::unpack;
 
 use super::Version;

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 
 use super::{Packer, estimate};
+use crate::python::driver::RENAME;
 use crate::python::{Version, shrink};
 use crate::shrink::{Gate, Options, Site};
 
@@ -82,6 +83,16 @@ pub fn tailor(
         }
     }
     Some(best.code)
+}
+
+/// `source` with all its repeats left in, which is best for a program written to be deflated.
+pub fn only_renamed(source: &[u8], version: Version, options: &Options) -> Option<Vec<u8>> {
+    let one_pass = Options {
+        effort: 0,
+        ..options.clone()
+    };
+    let gate = Gate::filtered(false, &|site| site.rewrite == RENAME);
+    Some(shrink(source, version, &one_pass, &gate).ok()?.code)
 }
 
 /// Those of the busiest rewrites come first.

@@ -1,0 +1,3 @@
+use std::io::*;fn main(){let(mut b,mut f)=([0;49],vec![123456789,362436069,521288629,88675123]);b[11]=4;print!{"?"}for g in stdin().bytes().flatten(){if g>96{let mut d@[..,mut a,mut h,mut e,mut c]=b;for c in 0..52{let d=a;a=(c<<(g&6)*3)%17;if b[d]&!b[a]<!c%17%4{b[d]+=b[a];b[a]=0}}if d!=b{f.push(0);a=f.len();for b in&mut f{a-=1;if a%4<1{c^=*b;h=h<<28^c^c<<19^*b<<8^*b<<11;*b=h>>36;e=e%360360<<28|*b}c=*b<<17}for e in b"DYf@wULbsnH?jQ{]{?QnbwHUYLfs]jD@wbDQYnU{]?HLj@sf"{d[a]=(e>>(g&2))as usize%16+1;a+=1>>b[d[a]]%3;c+=a}a/=3;b[d[e%a+(3/a*c%8+5)/6*a]]=4<<e%2}for a in 1..17{print!("{:	>3$}{:.*}",b[a]/2%10000,2+a/16>>a%4*2,"
+
+?",4-199/(b[a]+70))}}}}

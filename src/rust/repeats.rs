@@ -33,7 +33,7 @@ pub fn best_macro(tree: &Tree) -> Option<Edit> {
             let edit = Edit::default().and_insert(start, definition);
             Some(uses.iter().fold(edit, |edit, &expr| {
                 // Braces end a statement, as the block that they stand for did.
-                let brackets = if precedence::is_block_like(expr) {
+                let brackets = if precedence::ends_statement(expr) {
                     "!{}"
                 } else {
                     "!()"
@@ -97,6 +97,14 @@ mod tests {
         assert_eq!(
             rewritten("fn main(){let a=f();g(LONG);h(LONG,LONG)}"),
             "fn main(){let a=f();macro_rules!Z{()=>{LONG}}g(Z!());h(Z!(),Z!())}"
+        );
+    }
+
+    #[test]
+    fn a_statement_that_needs_no_semicolon_gets_none() {
+        assert_eq!(
+            rewritten("fn f(a:A){dbg!{LONG}g();dbg!{LONG}g()}"),
+            "fn f(a:A){macro_rules!Z{()=>{dbg!{LONG}}}Z!{}g();Z!{}g()}"
         );
     }
 

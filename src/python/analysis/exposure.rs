@@ -407,7 +407,9 @@ impl Definitions<'_> {
         let escapes = is_method || decorated || var.reads > var.calls || mark.rebound;
         let exported = library && (escapes || mark.exposed);
         let handed_out = exported || mark.rebound || sight.foreign && escapes && !is_method;
-        let named = sight.function_names && escapes || sight.named.contains(&def.name.id);
+        // A frame shows the name of any function that runs, handed out or not.
+        let named =
+            sight.function_names && (escapes || sight.frames) || sight.named.contains(&def.name.id);
         let own = if is_plain_function(def, facts) {
             Some(def.name.id)
         } else {

@@ -280,8 +280,13 @@ impl Finder<'_> {
         }
         self.sight.globals |= text.contains("__main__") && text != "__main__";
         self.sight.exception_names |= text.contains("%r") || text.contains("!r");
-        self.sight.source |= text.contains("%(lineno)") && !self.library;
-        if text.contains("%(funcName)") {
+        let logs = |field| {
+            ["%(", "{"]
+                .iter()
+                .any(|opening| text.contains(&format!("{opening}{field}")))
+        };
+        self.sight.source |= logs("lineno") && !self.library;
+        if logs("funcName") {
             self.word("co_name");
         }
         // `str.format` reads the attributes of `{0.name}`.
@@ -346,6 +351,17 @@ impl Finder<'_> {
             }
             Expr::Call(callee, args, keywords) => {
                 self.call(callee, args, discreet);
+                // A traceback goes to standard error unless it is given a file.
+                if matches!(
+                    **callee,
+                    Expr::Attribute(
+                        _,
+                        "print_exc" | "print_exception" | "print_stack" | "print_tb"
+                    )
+                ) && keywords.iter().any(|keyword| keyword.name == Some("file"))
+                {
+                    self.word("format_exc");
+                }
                 let opens = matches!(**callee, Expr::Attribute(_, "open"))
                     || callee.as_builtin() == Some("open");
                 self.sight.iterators |= opens;

@@ -87,7 +87,7 @@ pub fn is_block_like(expr: Node) -> bool {
     }
 }
 
-fn ends_statement(expr: Node) -> bool {
+pub fn ends_statement(expr: Node) -> bool {
     is_block_like(expr) || expr.kind() == MACRO_EXPR && ends_in_brace(expr)
 }
 

@@ -1,5 +1,9 @@
 //! Runs the rewrites until none fires, names the variables, and checks the result.
 
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
 use super::ast::Block;
 use super::print::{IMPOSSIBLE, Style, print};
 use super::rename::Renaming;
@@ -93,7 +97,15 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     verify::tidy(&mut module);
     cx.facts.refresh(&mut module);
     if cx.admits(RENAME, 0u32) {
-        let renaming = Renaming::of(&module, &cx.facts, cx.version, cx.options);
+        // Each name is a site too, so that one which a test needs does not keep all the others.
+        let mut kept: Vec<_> = cx
+            .facts
+            .vars()
+            .filter(|(_, var)| !var.pinned)
+            .map(|(_, var)| var.text)
+            .collect();
+        kept.retain(|name| !cx.admits(RENAME, FxBuildHasher.hash_one(name) | 1));
+        let renaming = Renaming::of(&module, &cx.facts, cx.version, cx.options, &kept);
         renaming.apply(&mut module, &renaming.shortest(cx.options.score));
     }
     // A warning would reach the standard error of every program that imports a library.

@@ -72,7 +72,14 @@ pub fn analyse(module: &mut Block, version: Version, options: &Options) -> Facts
 }
 
 impl<'a> Renaming<'a> {
-    pub fn of(module: &Block, facts: &'a Facts, version: Version, options: &Options) -> Self {
+    /// Variables with one of the `kept` names stay as they are.
+    pub fn of(
+        module: &Block,
+        facts: &'a Facts,
+        version: Version,
+        options: &Options,
+        kept: &[Ident],
+    ) -> Self {
         let trace = &facts.trace;
         let (mut captures, mut caught) = (FxHashSet::default(), FxHashSet::default());
         walk_stmts(module, &mut |stmt| match stmt.kind {
@@ -87,7 +94,10 @@ impl<'a> Renaming<'a> {
                 .any(|found| found.name.text == "open");
         let mut indexes = FxHashMap::default();
         let mut variables = Vec::new();
-        for (id, var) in facts.vars().filter(|(_, var)| !var.pinned) {
+        for (id, var) in facts
+            .vars()
+            .filter(|(_, var)| !var.pinned && !kept.contains(&var.text))
+        {
             indexes.insert(id, variables.len());
             variables.push(Variable {
                 id,

@@ -98,7 +98,11 @@ pub fn only_renamed(source: &[u8], version: Version, options: &Options) -> Optio
 /// Those of the busiest rewrites come first.
 fn omissions(sites: &[Site], is_whole: bool) -> Vec<Omission> {
     let mut places: BTreeMap<&str, Vec<u64>> = BTreeMap::new();
-    for site in sites {
+    // A long name never packs better, so single names are not tried without.
+    for site in sites
+        .iter()
+        .filter(|site| site.rewrite != RENAME || site.place == 0)
+    {
         places
             .entry(site.rewrite.name)
             .or_default()

@@ -39,7 +39,7 @@ impl Variables {
     pub fn of(text: &str, program: &Program) -> Option<(Self, String)> {
         let mut module = parse::parse(text, program.version).ok()?;
         let facts = analyse(&mut module, program.version, program.options);
-        let renaming = Renaming::of(&module, &facts, program.version, program.options);
+        let renaming = Renaming::of(&module, &facts, program.version, program.options, &[]);
         let given = renaming.names();
         if text.contains(MARKER) {
             return None;

@@ -27,6 +27,8 @@ use crate::source::{Lang, decode_text};
 use manifest::{Manifest, Provider};
 
 const MANIFEST: &str = "hole.toml";
+/// For one grid. Real entries take seconds on some, and have no manifest to raise the limit in.
+const CHAMPIONSHIP_TIME: std::time::Duration = std::time::Duration::from_secs(30);
 
 #[derive(Clone, Debug)]
 pub struct Hole {
@@ -74,7 +76,11 @@ impl Hole {
                     .find(|(path, _)| *path == MANIFEST)
                     .map_or(b"", |file| file.1),
             )?,
-            Home::ArcTask { .. } => Manifest::of(JudgeName::Arc),
+            Home::ArcTask { .. } => {
+                let mut manifest = Manifest::of(JudgeName::Arc);
+                manifest.rules.time = CHAMPIONSHIP_TIME;
+                manifest
+            }
         };
         Ok(Self {
             name: name.to_owned(),

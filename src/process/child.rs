@@ -186,10 +186,9 @@ fn limit_resources(memory: u64) {
 
 fn kill_strays(spared: &[Pid]) {
     // A child in our own session was started by the program that embeds us.
-    let our_session = sys::getsid(None);
+    let our_session = session_of(sys::getpid());
     let is_stray = |pid: &Pid| {
-        !spared.contains(pid)
-            && sys::getsid(Some(*pid)).is_ok_and(|session| Ok(session) != our_session)
+        !spared.contains(pid) && session_of(*pid).is_some_and(|found| Some(found) != our_session)
     };
     loop {
         let mut strays: Vec<Pid> = our_children().into_iter().filter(is_stray).collect();
@@ -204,6 +203,13 @@ fn kill_strays(spared: &[Pid]) {
             let _ = retry_on_intr(|| sys::waitpid(Some(pid), WaitOptions::empty()));
         }
     }
+}
+
+/// 0 for a session led from outside our container, which rustix's `getsid` cannot return.
+fn session_of(pid: Pid) -> Option<i32> {
+    // SAFETY: the call takes and returns plain integers.
+    let session = unsafe { libc::getsid(pid.as_raw_pid()) };
+    (session >= 0).then_some(session)
 }
 
 /// Empty where there is no `/proc`.

@@ -75,6 +75,20 @@ fn children_neither_hold_up_a_run_nor_outlive_it() {
     assert_eq!(leftovers(&sandbox), (0, 0));
 }
 
+/// As under `docker exec`, where the session has no id. Not every system lets a user make one.
+#[test]
+#[cfg(target_os = "linux")]
+fn children_are_ended_in_a_container_whose_session_began_outside() {
+    let sandbox = with_two_cases("");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "import os,time\nif os.fork():print(4)\nelse:os.setsid();time.sleep(600)",
+    );
+    let line = "enter='unshare -rpf --mount-proc'; $enter true || enter=; $enter golf check";
+    sandbox.run(line).exits(0).says("pass");
+    assert_eq!(leftovers(&sandbox), (0, 0));
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 fn ctrl_c_leaves_nothing_behind() {

@@ -80,6 +80,8 @@ impl Child {
             }
             if let Some(confinement) = &confinement {
                 confinement.enter()?;
+                #[cfg(target_os = "linux")]
+                withhold_inherited_files();
             }
             if let Some(control) = &control {
                 // SAFETY: `control` is open, and nothing in this process uses `CONTROL_FD` again.
@@ -182,6 +184,21 @@ fn limit_resources(memory: u64) {
             },
         );
     }
+}
+
+/// A file that our own parent left open could be written through, whatever the confinement.
+#[cfg(target_os = "linux")]
+fn withhold_inherited_files() {
+    let (first, last) = (3, libc::c_uint::MAX);
+    // SAFETY: the call takes plain integers. Every kernel that has Landlock has it.
+    unsafe {
+        libc::syscall(
+            libc::SYS_close_range,
+            first,
+            last,
+            libc::CLOSE_RANGE_CLOEXEC,
+        )
+    };
 }
 
 fn kill_strays(spared: &[Pid]) {

@@ -75,6 +75,17 @@ fn children_neither_hold_up_a_run_nor_outlive_it() {
     assert_eq!(leftovers(&sandbox), (0, 0));
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_file_that_the_shell_left_open_is_withheld() {
+    let sandbox = with_two_cases("");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "import os\ntry:os.write(7,b'x')\nexcept OSError:print(4)",
+    );
+    sandbox.run("golf check 7>log").exits(0).says("pass");
+}
+
 /// As under `docker exec`, where the session has no id. Not every system lets a user make one.
 #[test]
 #[cfg(target_os = "linux")]

@@ -12,6 +12,7 @@ use super::progress::Progress;
 use super::{Status, explain, output};
 use crate::hole::{Rules, SourceFile};
 use crate::judge::Judge;
+use crate::python::is_ordinary;
 use crate::python::pack::Packed;
 use crate::search::{Memo, Polished, Shrinker, Target};
 use crate::shrink::Options;
@@ -198,10 +199,12 @@ fn minimise(
     };
     // Our parser lets some things through that CPython does not, so it has the last word.
     let syntax_error = |code: &[u8]| python.map_or(Ok(None), |python| python.syntax_error(code));
-    // One quick pass has only its result compiled, which halves its time.
-    if (is_verified(args) || args.search.effort > 0)
-        && let Some(error) = syntax_error(source)?
-    {
+    // CPython takes longer than one quick pass, so it then sees only a result that is in doubt.
+    let is_quick = !is_verified(args) && args.search.effort == 0;
+    let is_beyond_doubt = |code: &[u8]| {
+        is_quick && code != source && python.is_some_and(|python| is_ordinary(code, python.version))
+    };
+    if !is_quick && let Some(error) = syntax_error(source)? {
         return Err(shrinker.sketch(source).err().unwrap_or(error).in_file(path));
     }
 
@@ -223,7 +226,7 @@ fn minimise(
         let runs = match (&cases, &rustc) {
             (Some(cases), _) => cases.accepts(code)?,
             (None, Some(rustc)) => rustc.build(code)?.is_ok(),
-            (None, None) => syntax_error(code)?.is_none(),
+            (None, None) => is_beyond_doubt(code) || syntax_error(code)?.is_none(),
         };
         let accepted = runs
             && judge.objection(code).is_none()

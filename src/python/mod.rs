@@ -4,6 +4,7 @@ mod analysis;
 mod ast;
 mod driver;
 mod literals;
+mod ordinary;
 pub mod pack;
 mod parse;
 mod print;
@@ -16,6 +17,8 @@ mod verify;
 
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 use crate::source::SourceError;
+
+pub use ordinary::is_ordinary;
 
 /// The `x` of Python 3.x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -87,7 +87,12 @@ fn compiles(module: &mut Block) -> bool {
             });
         }
     });
-    let trace = Trace::of(module, &mut |_, _| {});
+    legal && has_legal_bindings(&Trace::of(module, &mut |_, _| {}))
+}
+
+/// Whether each `global`, `nonlocal` and `:=` stands where CPython allows it.
+pub fn has_legal_bindings(trace: &Trace) -> bool {
+    let mut legal = true;
     let mut seen = FxHashSet::default();
     let mut iterated = FxHashSet::default();
     for found in &trace.occurrences {

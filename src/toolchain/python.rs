@@ -61,30 +61,18 @@ impl Python {
         let found = locate::on_path(name)
             .ok_or_else(|| anyhow!("`{}` was not found: {advice}", name.display()))?;
         let program = locate::behind_pyenv_shim(&found).unwrap_or(found);
-        let probe = "import sys;sys.stdout.write('%d %d '%sys.version_info[:2]+sys.executable)";
-        let ask = || -> Result<Self> {
-            let command = Command::trusted(&program).args(["-E", "-S", "-c", probe]);
-            let answer = command.run(&Streams::for_tool(b""))?.stdout_of("it")?;
-            let words: Vec<&[u8]> = answer.splitn(3, |&byte| byte == b' ').collect();
-            let [major, minor, executable] = words[..] else {
-                return Err(anyhow!("it does not answer as Python does"));
-            };
-            let version = Version(std::str::from_utf8(minor)?.parse()?);
-            ensure!(
-                major == b"3" && version >= OLDEST,
-                "it is older than Python 3.{}",
-                OLDEST.0
-            );
-            let executable = OsStr::from_bytes(executable).into();
-            Ok(Self {
-                executable,
-                version,
-                idle: Mutex::default(),
-                server_failures: 0.into(),
-                startup: OnceLock::new(),
-            })
+        let (executable, version) = match locate::python_version_in_name(&program) {
+            Some(version) if version >= OLDEST => (program, version),
+            _ => introduce(&program)
+                .with_context(|| format!("`{}` cannot be used; {advice}", name.display()))?,
         };
-        ask().with_context(|| format!("`{}` cannot be used; {advice}", name.display()))
+        Ok(Self {
+            executable,
+            version,
+            idle: Mutex::default(),
+            server_failures: 0.into(),
+            startup: OnceLock::new(),
+        })
     }
 
     pub fn executable(&self) -> &Path {
@@ -225,6 +213,24 @@ impl Python {
             .map(Scratch::path)
             .map_err(|error| anyhow!("{error}"))
     }
+}
+
+/// Asks a program for the interpreter that it starts, and for that one's version.
+fn introduce(program: &Path) -> Result<(PathBuf, Version)> {
+    let probe = "import sys;sys.stdout.write('%d %d '%sys.version_info[:2]+sys.executable)";
+    let command = Command::trusted(program).args(["-E", "-S", "-c", probe]);
+    let answer = command.run(&Streams::for_tool(b""))?.stdout_of("it")?;
+    let words: Vec<&[u8]> = answer.splitn(3, |&byte| byte == b' ').collect();
+    let [major, minor, executable] = words[..] else {
+        return Err(anyhow!("it does not answer as Python does"));
+    };
+    let version = Version(std::str::from_utf8(minor)?.parse()?);
+    ensure!(
+        major == b"3" && version >= OLDEST,
+        "it is older than Python 3.{}",
+        OLDEST.0
+    );
+    Ok((OsStr::from_bytes(executable).into(), version))
 }
 
 impl<'a> PythonRun<'a> {

@@ -12,7 +12,7 @@ use std::hash::{Hash, Hasher};
 use num_bigint::BigUint;
 
 pub use names::{Ident, Name, VarId, intern};
-pub use operators::{BinOp, CmpOp, LogicOp, Prec, UnaryOp};
+pub use operators::{BinOp, CmpOp, LogicOp, Prec, UnaryOp, Word};
 pub use slot::{Fit, Slot, Use};
 pub use walk::{walk_exprs, walk_exprs_mut, walk_names_mut, walk_stmts, walk_stmts_mut};
 

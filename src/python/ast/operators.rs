@@ -144,8 +144,13 @@ impl CmpOp {
     }
 
     /// The operator, if it is spelt in letters.
-    pub fn keyword(self) -> Option<&'static str> {
-        matches!(self, Self::Is | Self::IsNot | Self::In | Self::NotIn).then(|| self.text())
+    pub fn keyword(self) -> Option<Word> {
+        match self {
+            Self::Is | Self::IsNot => Some(Word::Is),
+            Self::In => Some(Word::In),
+            Self::NotIn => Some(Word::NotIn),
+            _ => None,
+        }
     }
 }
 
@@ -157,16 +162,50 @@ pub enum LogicOp {
 
 impl LogicOp {
     pub fn text(self) -> &'static str {
-        match self {
-            Self::And => "and",
-            Self::Or => "or",
-        }
+        self.keyword().text()
     }
 
     pub fn prec(self) -> Prec {
         match self {
             Self::And => Prec::And,
             Self::Or => Prec::Or,
+        }
+    }
+
+    pub fn keyword(self) -> Word {
+        match self {
+            Self::And => Word::And,
+            Self::Or => Word::Or,
+        }
+    }
+}
+
+/// A keyword that can follow an expression. It is one byte, since every walk passes one along.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Word {
+    And,
+    As,
+    Else,
+    For,
+    If,
+    In,
+    Is,
+    NotIn,
+    Or,
+}
+
+impl Word {
+    pub fn text(self) -> &'static str {
+        match self {
+            Self::And => "and",
+            Self::As => "as",
+            Self::Else => "else",
+            Self::For => "for",
+            Self::If => "if",
+            Self::In => "in",
+            Self::Is => "is",
+            Self::NotIn => "not in",
+            Self::Or => "or",
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The place that an expression stands in: what is done with its value, and what it costs there.
 
-use super::{Expr, Prec};
+use super::{Expr, Prec, Word};
 
 /// What the surrounding code does with an expression.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,7 @@ pub struct Slot {
     /// A keyword comes just before, so a leading letter or digit costs a space.
     pub after_keyword: bool,
     /// The keyword that comes just after.
-    pub before_keyword: Option<&'static str>,
+    pub before_keyword: Option<Word>,
 }
 
 impl Slot {
@@ -112,7 +112,7 @@ impl Slot {
         }
     }
 
-    pub const fn before(self, before_keyword: Option<&'static str>) -> Self {
+    pub const fn before(self, before_keyword: Option<Word>) -> Self {
         Self {
             before_keyword,
             ..self

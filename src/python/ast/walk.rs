@@ -2,7 +2,7 @@
 
 use super::{
     Block, Class, Comp, Def, Expr, Fit, For, Name, Param, Part, Pattern, Prec, Slot, Stmt,
-    StmtKind, TypeParam, UnaryOp, Use,
+    StmtKind, TypeParam, UnaryOp, Use, Word,
 };
 
 const FIXED: Slot = Slot::new(Use::Fixed, Fit::TEST);
@@ -11,7 +11,7 @@ const ASSIGNED: Slot = Slot::new(Use::Value, Fit::STATEMENT);
 const CONDITION: Slot = Slot::new(Use::Test, Fit::NAMED).after(true);
 const LOOP_TARGET: Slot = Slot::new(Use::Store, Fit::TUPLE)
     .after(true)
-    .before(Some("in"));
+    .before(Some(Word::In));
 
 /// Defines the walkers once for shared and once for mutable references.
 macro_rules! walkers {
@@ -69,10 +69,10 @@ macro_rules! walkers {
                         for (index, clause) in clauses.$iter().enumerate() {
                             let tests = clause.ifs.len();
                             let slot = |usage, done| {
-                                let next = (index + 1 < count).then_some("for");
+                                let next = (index + 1 < count).then_some(Word::For);
                                 Slot::new(usage, Fit::at(Prec::Or))
                                     .after(true)
-                                    .before(if done < tests { Some("if") } else { next })
+                                    .before(if done < tests { Some(Word::If) } else { next })
                             };
                             visit(&$($m)? clause.iter, slot(Use::Iterated, 0));
                             visit(&$($m)? clause.target, LOOP_TARGET);
@@ -83,9 +83,9 @@ macro_rules! walkers {
                         match value {
                             Some(value) => {
                                 visit(element, Slot::VALUE);
-                                visit(value, Slot::VALUE.before(Some("for")));
+                                visit(value, Slot::VALUE.before(Some(Word::For)));
                             }
-                            None => visit(element, ELEMENT.before(Some("for"))),
+                            None => visit(element, ELEMENT.before(Some(Word::For))),
                         }
                     }
                     Self::Starred(value) => {
@@ -138,15 +138,15 @@ macro_rules! walkers {
                         };
                         for (index, operand) in operands.$iter().enumerate() {
                             let (usage, next) =
-                                if index + 1 == count { (passed_on, last) } else { (early, Some(op.text())) };
+                                if index + 1 == count { (passed_on, last) } else { (early, Some(op.keyword())) };
                             let inner = Slot::new(usage, Fit::at(op.prec()));
                             visit(operand, inner.after(first || index > 0).before(next));
                         }
                     }
                     Self::If(test, then, otherwise) => {
                         let fit = Fit::at(Prec::Or);
-                        visit(test, Slot::new(Use::Test, fit).after(true).before(Some("else")));
-                        visit(then, Slot::new(passed_on, fit).after(first).before(Some("if")));
+                        visit(test, Slot::new(Use::Test, fit).after(true).before(Some(Word::Else)));
+                        visit(then, Slot::new(passed_on, fit).after(first).before(Some(Word::If)));
                         visit(otherwise, Slot::new(passed_on, Fit::TEST).after(true).before(last));
                     }
                     Self::Lambda(params, body) => {
@@ -279,13 +279,13 @@ macro_rules! walkers {
                     }
                     StmtKind::With(with) => {
                         for (index, (manager, target)) in with.items.$iter().enumerate() {
-                            visit(manager, Slot::VALUE.after(index == 0).before(target.as_ref().map(|_| "as")));
+                            visit(manager, Slot::VALUE.after(index == 0).before(target.as_ref().map(|_| Word::As)));
                             target.$iter().for_each(|target| visit(target, Slot { usage: Use::Store, ..operand }));
                         }
                     }
                     StmtKind::Try(attempt) => {
                         for handler in &$($m)? attempt.handlers {
-                            let slot = operand.before(handler.name.map(|_| "as"));
+                            let slot = operand.before(handler.name.map(|_| Word::As));
                             handler.class.$iter().for_each(|class| visit(class, slot));
                         }
                     }

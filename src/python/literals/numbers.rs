@@ -6,6 +6,9 @@ use num_bigint::BigUint;
 const DECIMAL_BITS: u64 = 128;
 
 pub fn int(value: &BigUint) -> String {
+    if let Ok(small) = u32::try_from(value) {
+        return small.to_string();
+    }
     let hex = format!("{value:#x}");
     if value.bits() > DECIMAL_BITS {
         return hex;

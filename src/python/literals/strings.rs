@@ -98,6 +98,13 @@ pub fn fstring_text(text: &[u32], piece: Piece, style: Style, within: Within) ->
 }
 
 fn literal(text: &[u32], kind: Kind, within: Within) -> Option<String> {
+    if within == Within::default() && text.iter().all(|&point| is_plain(point)) {
+        let mut literal = String::with_capacity(text.len() + 2);
+        literal.push('\'');
+        literal.extend(text.iter().map(|&point| char::from(point as u8)));
+        literal.push('\'');
+        return Some(literal);
+    }
     let mut best: Option<String> = None;
     for style in within.styles() {
         let (prefix, quote) = (style.prefix(), style.quote());
@@ -113,6 +120,13 @@ fn literal(text: &[u32], kind: Kind, within: Within) -> Option<String> {
     best
 }
 
+/// Whether it stands for itself in every kind of literal and place.
+fn is_plain(point: u32) -> bool {
+    u8::try_from(point).is_ok_and(|byte| {
+        matches!(byte, b' '..=b'~') && !matches!(byte, b'\\' | b'\'' | b'"' | b'{' | b'}')
+    })
+}
+
 fn body(text: &[u32], kind: Kind, style: Style, within: Within) -> Option<String> {
     let quote = style.quote().chars().next()?;
     let spec = kind == Kind::Formatted(Piece::Spec);
@@ -122,6 +136,11 @@ fn body(text: &[u32], kind: Kind, style: Style, within: Within) -> Option<String
     // In a raw string a backslash stays, but still keeps the next character from ending it.
     let mut shielded = false;
     for (at, &point) in text.iter().enumerate() {
+        if is_plain(point) {
+            body.push(char::from(point as u8));
+            (bare_quotes, shielded) = (0, false);
+            continue;
+        }
         let next = text.get(at + 1).copied();
         let plain = char::from_u32(point).filter(|&character| match character {
             '\0' | '\r' => false,

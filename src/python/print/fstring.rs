@@ -11,10 +11,11 @@ impl Printer {
             self.impossible += 1;
             return;
         };
-        let swappable = self.within == Within::default()
+        if self.style.double_quotes
+            && self.within == Within::default()
             && literal.matches('\'').count() == 2
-            && !literal.contains('"');
-        if self.style.double_quotes && swappable {
+            && !literal.contains('"')
+        {
             self.token(&literal.replace('\'', "\""));
         } else {
             self.token(&literal);

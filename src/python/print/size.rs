@@ -2,7 +2,7 @@
 
 use super::{Printer, Style};
 use crate::python::Version;
-use crate::python::ast::{Expr, Slot, Stmt};
+use crate::python::ast::{Expr, Slot, Stmt, Word};
 use crate::source::Score;
 
 /// The price of a string that the target version cannot spell, so that no rewrite makes one.
@@ -26,7 +26,7 @@ impl Sizer {
     /// With the brackets and spaces that it needs in `slot`.
     pub fn expr(self, expr: &Expr, slot: Slot) -> usize {
         let before = if slot.after_keyword { "k" } else { "" };
-        let after = slot.before_keyword.unwrap_or("");
+        let after = slot.before_keyword.map_or("", Word::text);
         let total = self.measure(|printer| {
             printer.push(before);
             if slot.usage.is_target() {

@@ -1,6 +1,7 @@
 //! `golf min`.
 
-use std::collections::HashMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
@@ -55,11 +56,17 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
         progress.tick();
         Ok((file, polished))
     };
-    let results: Vec<_> = tasks.par_iter().with_max_len(1).map(run_task).collect();
+    // The largest go first, so that no core is left with one at the end.
+    let mut queue: Vec<_> = tasks.iter().enumerate().collect();
+    queue
+        .sort_by_cached_key(|(_, (path, _))| Reverse(path.metadata().map_or(0, |file| file.len())));
+    let results: BTreeMap<_, _> = (queue.into_iter().par_bridge())
+        .map(|(index, task)| (index, run_task(task)))
+        .collect();
     drop(progress);
 
     let mut status = Status::Good;
-    for (result, (_, destination)) in results.into_iter().zip(&tasks) {
+    for (result, (_, destination)) in results.into_values().zip(&tasks) {
         match result {
             Ok((file, polished)) => {
                 destination

@@ -67,6 +67,7 @@ impl Fit {
         }
     }
 
+    #[inline]
     pub fn needs_brackets(self, expr: &Expr) -> bool {
         match expr {
             Expr::Tuple(items) => !self.tuple || items.is_empty(),

@@ -24,7 +24,8 @@ macro_rules! walkers {
                 slot: Slot,
                 visit: &mut dyn FnMut(&$($life)? $($m)? Expr, Slot),
             ) {
-                let bare = !slot.fit.needs_brackets(self);
+                let matters = slot.after_keyword || slot.before_keyword.is_some() || matches!(self, Self::Tuple(_));
+                let bare = matters && !slot.fit.needs_brackets(self);
                 let first = bare && slot.after_keyword;
                 let last = slot.before_keyword.filter(|_| bare);
                 let mut visit = |child: &$($life)? $($m)? Expr, mut inner: Slot| {

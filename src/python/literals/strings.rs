@@ -106,7 +106,9 @@ fn literal(text: &[u32], kind: Kind, within: Within) -> Option<String> {
         return Some(literal);
     }
     let mut best: Option<String> = None;
-    for style in within.styles() {
+    let has_choice = within != Within::default() || text.contains(&'\''.into());
+    let is_useful = |style: &Style| has_choice || style.quote().starts_with('\'');
+    for style in within.styles().filter(is_useful) {
         let (prefix, quote) = (style.prefix(), style.quote());
         let delimiters = prefix.len() + 2 * quote.len();
         let beats = |size| best.as_ref().is_none_or(|best| size < best.len());

@@ -21,6 +21,13 @@ pub struct Options {
     pub verified: bool,
 }
 
+impl Options {
+    /// One pass that nothing runs, which takes less time than CPython would to compile its result.
+    pub fn is_quick(&self) -> bool {
+        self.effort == 0 && !self.verified
+    }
+}
+
 /// A named way to shorten code, as `--explain` lists it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Rewrite {
@@ -102,13 +109,15 @@ pub struct Shrunk {
     pub code: Vec<u8>,
     /// What each rewrite saved, in order of first use. They add up to the whole gain.
     pub savings: Vec<(Rewrite, isize)>,
+    /// Neither the source nor the code needs a compiler to vouch for it.
+    pub surely_compiles: bool,
 }
 
 impl Shrunk {
     pub fn unchanged(source: &[u8]) -> Self {
         Self {
             code: source.to_vec(),
-            savings: Vec::new(),
+            ..Self::default()
         }
     }
 

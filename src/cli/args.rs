@@ -1,11 +1,12 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
 
-use crate::hole::{JudgeName, Rules, Shard};
+use crate::hole::{JudgeName, Rules, Shard, checked_limit};
 use crate::judge::Judge;
 use crate::python::pack::Packer;
 use crate::report::Format;
@@ -133,6 +134,9 @@ pub struct Running {
     /// Rust's edition [default: the hole's or the judge's, or else 2021]
     #[arg(long, value_name = "YEAR")]
     pub edition: Option<Edition>,
+    /// The time limit for a case [default: the hole's, or else 5]
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    pub seconds: Option<Duration>,
 }
 
 #[derive(Args)]
@@ -169,7 +173,7 @@ pub struct Min {
 
 #[derive(Args)]
 pub struct Generate {
-    /// [default: the only hole, or else 2048; with --shard, all]
+    /// [default: the hole of this folder, the only hole, or else 2048; with --shard, all]
     pub hole: Option<String>,
     /// May be left out when the hole has one language, or with --write for all
     #[arg(long)]
@@ -303,7 +307,13 @@ fn pack_parser() -> impl TypedValueParser<Value = Pack> {
 impl Running {
     pub fn adjust(&self, rules: &mut Rules) {
         rules.edition = self.edition.unwrap_or(rules.edition);
+        rules.time = self.seconds.unwrap_or(rules.time);
     }
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().map_err(|_| "expected a number")?;
+    checked_limit(seconds).map(Duration::from_secs_f64)
 }
 
 impl Search {

@@ -31,6 +31,11 @@ pub fn run(args: &Generate, toolchains: &Toolchains) -> Result<Status> {
     let mut status = Status::Good;
     for mut hole in holes {
         if args.hole.is_none() && project.names().all(|name| name != hole.name) {
+            ensure!(
+                !args.write,
+                "name the hole to write (there {})",
+                project.summary()
+            );
             output::warn("no hole was named, so this is the built-in 2048");
         }
         args.running.adjust(&mut hole.manifest.rules);

@@ -13,16 +13,22 @@ use super::progress::Progress;
 use super::{Status, explain, output};
 use crate::hole::{Rules, SourceFile};
 use crate::judge::Judge;
-use crate::python::is_ordinary;
 use crate::python::pack::Packed;
 use crate::search::{Memo, Polished, Shrinker, Target};
 use crate::shrink::Options;
 use crate::source::Lang;
+use crate::text::counted;
 use crate::toolchain::{Rustc, Toolchains};
 use crate::{files, rust};
 
 /// A source, and where its result goes: `None` is standard output.
 type Task = (PathBuf, Option<PathBuf>);
+
+struct Minimised {
+    polished: Polished,
+    /// How many it was verified on.
+    cases: Option<usize>,
+}
 
 pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     ensure!(
@@ -33,7 +39,7 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     args.running.adjust(&mut rules);
     let tasks = plan(args)?;
     let progress = Progress::start("shrinking", tasks.len());
-    let run_task = |(path, destination): &Task| -> Result<(SourceFile, Polished)> {
+    let run_task = |(path, destination): &Task| -> Result<(SourceFile, Minimised)> {
         let file = output::read_source(path, args.lang)?;
         let judge = Judge {
             rules: &rules,
@@ -49,12 +55,12 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
                 });
             }
         };
-        let polished = minimise(args, judge, &file, destination.as_deref(), &offer)?;
+        let minimised = minimise(args, judge, &file, destination.as_deref(), &offer)?;
         destination
             .as_deref()
-            .map_or(Ok(()), |path| files::write(path, polished.code()))?;
+            .map_or(Ok(()), |path| files::write(path, minimised.polished.code()))?;
         progress.tick();
-        Ok((file, polished))
+        Ok((file, minimised))
     };
     // The largest go first, so that no core is left with one at the end.
     let mut queue: Vec<_> = tasks.iter().enumerate().collect();
@@ -68,11 +74,11 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     let mut status = Status::Good;
     for (result, (_, destination)) in results.into_values().zip(&tasks) {
         match result {
-            Ok((file, polished)) => {
+            Ok((file, Minimised { polished, cases })) => {
                 destination
                     .as_ref()
                     .map_or_else(|| output::emit_code(polished.code(), None), |_| Ok(()))?;
-                summarise(args, &file, &polished);
+                summarise(args, &file, &polished, cases);
             }
             Err(error) => status = output::report_error(&error),
         }
@@ -177,7 +183,7 @@ fn minimise(
     file: &SourceFile,
     destination: Option<&Path>,
     offer: &(dyn Fn(&[u8]) + Sync),
-) -> Result<Polished> {
+) -> Result<Minimised> {
     let (path, source) = (&file.path, &file.code);
     let python = (file.lang == Lang::Py)
         .then(|| judge.toolchains.python())
@@ -204,14 +210,17 @@ fn minimise(
         bold: args.bold,
         packers: args.search.packers(&judge),
     };
+    if let Some(polished) = shrinker.unaided(source)
+        && judge.objection(polished.code()).is_none()
+    {
+        return Ok(Minimised {
+            polished,
+            cases: None,
+        });
+    }
     // Our parser lets some things through that CPython does not, so it has the last word.
     let syntax_error = |code: &[u8]| python.map_or(Ok(None), |python| python.syntax_error(code));
-    // CPython takes longer than one quick pass, so it then sees only a result that is in doubt.
-    let is_quick = !is_verified(args) && args.search.effort == 0;
-    let is_beyond_doubt = |code: &[u8]| {
-        is_quick && code != source && python.is_some_and(|python| is_ordinary(code, python.version))
-    };
-    if !is_quick && let Some(error) = syntax_error(source)? {
+    if let Some(error) = syntax_error(source)? {
         return Err(shrinker.sketch(source).err().unwrap_or(error).in_file(path));
     }
 
@@ -233,7 +242,7 @@ fn minimise(
         let runs = match (&cases, &rustc) {
             (Some(cases), _) => cases.accepts(code)?,
             (None, Some(rustc)) => rustc.build(code)?.is_ok(),
-            (None, None) => is_beyond_doubt(code) || syntax_error(code)?.is_none(),
+            (None, None) => syntax_error(code)?.is_none(),
         };
         let accepted = runs
             && judge.objection(code).is_none()
@@ -265,17 +274,15 @@ fn minimise(
             .min_by_key(|polished| shrinker.size(polished.code()));
     }
     match (best, judge.objection(source)) {
-        (Some(best), _) => Ok(best),
+        (Some(polished), _) => Ok(Minimised {
+            polished,
+            cases: cases.as_ref().map(|oracle| oracle.cases.len()),
+        }),
         (None, Some(objection)) => bail!("{}: {objection}", path.display()),
-        (None, None) => Err(syntax_error(source)?.map_or_else(
-            || {
-                anyhow!(
-                    "{}: the original is not deterministic: it passed at first, and then failed",
-                    path.display()
-                )
-            },
-            |error| error.in_file(path),
-        )),
+        (None, None) => bail!(
+            "{}: the original is not deterministic: it passed at first, and then failed",
+            path.display()
+        ),
     }
 }
 
@@ -305,7 +312,7 @@ fn compiler_for(args: &Min, judge: Judge, file: &SourceFile) -> Result<Option<Ru
     }
 }
 
-fn summarise(args: &Min, file: &SourceFile, polished: &Polished) {
+fn summarise(args: &Min, file: &SourceFile, polished: &Polished, cases: Option<usize>) {
     let name = file.path.display().to_string();
     if args.search.explain {
         output::say(explain::savings(&file.code, polished));
@@ -320,7 +327,11 @@ fn summarise(args: &Min, file: &SourceFile, polished: &Polished) {
     {
         output::say(format!("{name}: no bold rewrite was used"));
     }
-    let verified = if is_verified(args) { ", verified" } else { "" };
+    let verified = match cases {
+        Some(count) => format!(", verified on {}", counted(count, "case")),
+        None if is_verified(args) => ", verified".to_owned(),
+        None => String::new(),
+    };
     output::say(format!(
         "{name}: {} → {}{verified}",
         file.code.len(),

@@ -87,9 +87,9 @@ impl Manifest {
                 JudgeName::Tokens => Err("a tolerance cannot be negative".to_owned()),
                 _ => Err("`float_tolerance` needs `judge = \"tokens\"`".to_owned()),
             })?;
-        let bytes = |mib| limit(mib).map(|mib| (mib * MIB as f64) as usize);
-        rules.time =
-            optional(text, keys.limits.seconds, limit)?.map_or(rules.time, Duration::from_secs_f64);
+        let bytes = |mib| checked_limit(mib).map(|mib| (mib * MIB as f64) as usize);
+        rules.time = optional(text, keys.limits.seconds, checked_limit)?
+            .map_or(rules.time, Duration::from_secs_f64);
         rules.memory = optional(text, keys.limits.memory_mib, bytes)?.unwrap_or(rules.memory);
         rules.output = optional(text, keys.limits.output_mib, bytes)?.unwrap_or(rules.output);
         for (lang, patterns) in keys.forbid {
@@ -118,7 +118,9 @@ impl Manifest {
                 .ok_or_else(|| "expected a version such as \"3.11\"".to_owned())
         })?;
         for (key, value) in keys.budget {
-            checked(text, key, |key| manifest.budgets.add(key, value))?;
+            checked(text, key, |key| {
+                misplaced(&key).map_or_else(|| manifest.budgets.add(key, value), Err)
+            })?;
         }
         Ok(manifest)
     }
@@ -142,7 +144,7 @@ fn optional<T, U>(
     value.map(|value| checked(text, value, convert)).transpose()
 }
 
-fn limit(value: f64) -> Result<f64, String> {
+pub fn checked_limit(value: f64) -> Result<f64, String> {
     if value > 0.0 && value <= 1e6 {
         Ok(value)
     } else {
@@ -171,10 +173,27 @@ fn provider(value: toml::Value) -> Result<Provider, String> {
     }
 }
 
+/// A key that is added at the end of a file falls into its last table.
+fn misplaced(key: &str) -> Option<String> {
+    let outer = [
+        "judge",
+        "reference",
+        "generator",
+        "float_tolerance",
+        "edition",
+    ];
+    outer
+        .contains(&key)
+        .then(|| format!("`{key}` belongs above the first [table]"))
+}
+
 /// Adds the nearest known word to serde's ``unknown field `x`, expected one of `a`, `b` ``.
 fn with_suggestion(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let unknown = quoted.next().filter(|_| message.starts_with("unknown "));
+    if let Some(advice) = unknown.and_then(misplaced) {
+        return advice;
+    }
     let message = message
         .replacen("unknown field", "unknown key", 1)
         .replacen("unknown variant", "unknown name", 1);
@@ -229,6 +248,8 @@ mod tests {
             "float_tolerance = 0.1",
             "python = '2.7'",
             "judge = exact",
+            "[budget]\nreference = 'x'",
+            "[limits]\ngenerator = 'x'",
         ];
         let messages = mistakes.map(|text| Manifest::parse(text).unwrap_err().to_string());
         insta::assert_snapshot!(messages.join("\n"));

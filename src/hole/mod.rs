@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 
 pub use budget::Lowered;
 pub use cases::{Case, Input, Question, parse_json, read_questions, save_case};
+pub use manifest::checked_limit;
 pub use project::{Project, Shard};
 pub use rules::{JudgeName, Rules};
 pub use starter::create_starter;

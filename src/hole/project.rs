@@ -56,7 +56,11 @@ impl Project {
 
     /// The hole of this name or at this path. The built-in holes are always there to be named.
     pub fn hole(&self, name: &str) -> Result<Hole> {
-        let last = files::name_of(Path::new(name));
+        let path = Path::new(name);
+        let last = match path.file_name() {
+            Some(_) => files::name_of(path),
+            None => self.owner_of(path).unwrap_or(name).to_owned(),
+        };
         let built_in = Self::built_in();
         match self.homes.get(&last).or_else(|| built_in.homes.get(name)) {
             Some(home) => Hole::open(&last, home.clone()),
@@ -68,10 +72,11 @@ impl Project {
         }
     }
 
-    /// The named hole, or else the only one, or else `2048`.
+    /// The named hole, or else the current folder's, or else the only one, or else `2048`.
     pub fn hole_or_default(&self, name: Option<&str>) -> Result<Hole> {
         let only = self.names().next().filter(|_| self.homes.len() == 1);
-        self.hole(name.or(only).unwrap_or(DEFAULT_HOLE))
+        let here = || self.owner_of(Path::new("."));
+        self.hole(name.or_else(here).or(only).unwrap_or(DEFAULT_HOLE))
     }
 
     /// The named holes, or else all; of those, only the shard's.
@@ -135,7 +140,8 @@ impl Project {
         }
     }
 
-    fn summary(&self) -> String {
+    /// What follows "there", such as `are a, b`.
+    pub fn summary(&self) -> String {
         let names: Vec<&str> = self.names().collect();
         match names[..] {
             [only] => format!("is {only}"),

@@ -5,9 +5,9 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
-use super::Hole;
 use super::cases::{Case, Input, Question, read_questions};
 use super::manifest::Provider;
+use super::{Hole, JudgeName};
 use crate::process::{Command, Streams};
 use crate::text::shell_word;
 use crate::toolchain::Toolchains;
@@ -43,8 +43,13 @@ impl Suite<'_> {
             .collect::<Result<Vec<_>>>()?;
         if cases.is_empty() && fresh == 0 {
             let place = hole.cases_path().unwrap_or_default();
+            let files = match hole.manifest.rules.judge {
+                JudgeName::Arc => "a task's NAME.json",
+                judge if judge.takes_arguments() => "NAME.args and NAME.out",
+                _ => "NAME.in and NAME.out",
+            };
             let advice =
-                "add NAME.in and NAME.out there, or a `generator` and a `reference` to hole.toml";
+                format!("add {files} there, or a `generator` and a `reference` to hole.toml");
             ensure!(
                 self.makes_fresh_cases(),
                 "hole `{}` has no cases in {}: {advice}",

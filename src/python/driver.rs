@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::ast::Block;
+use super::ordinary::is_ordinary;
 use super::print::{IMPOSSIBLE, Style, print};
 use super::rename::Renaming;
 use super::rewrites::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
@@ -72,6 +73,8 @@ fn attempt(
         if cx.facts.sight.source {
             return None;
         }
+        cx.ledger.surely_compiles =
+            options.is_quick() && is_ordinary(&module, &cx.facts.trace, version);
         cx.ledger
             .credit(LAYOUT, original.cast_signed() - written.cast_signed());
         cx.ledger.credit(RENAME, 0);
@@ -120,7 +123,10 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     } else {
         cx.version
     };
-    verify::spells(&code, module, needed).then_some(code)
+    let (parsed, trace) = verify::reparse(&code, module, needed)?;
+    cx.ledger.surely_compiles =
+        cx.ledger.surely_compiles && needed == cx.version && is_ordinary(&parsed, &trace, needed);
+    Some(code)
 }
 
 /// If `careful`, each step is checked, and undone if it fails.

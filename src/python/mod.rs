@@ -18,8 +18,6 @@ mod verify;
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 use crate::source::SourceError;
 
-pub use ordinary::is_ordinary;
-
 /// The `x` of Python 3.x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u8);
@@ -55,6 +53,7 @@ pub fn shrink(
     {
         shrunk.credit(LATIN_1, (size(&shrunk.code) - size(&narrow)).cast_signed());
         shrunk.code = narrow;
+        shrunk.surely_compiles = false;
     }
     // Only a run shows whether the file is handed to an interpreter or is started by itself.
     if !shebang.is_empty() && options.verified && gate.admits(DROP_SHEBANG, 0) {

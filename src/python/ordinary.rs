@@ -5,8 +5,8 @@
 use rustc_hash::FxHashSet;
 
 use super::analysis::trace::{Access, Occurrence, ScopeKind, Trace};
-use super::ast::{Block, Expr, Keyword, Param, Part, Slot, Stmt, StmtKind, Use};
-use super::{Version, parse, verify};
+use super::ast::{Expr, Ident, Keyword, Param, Part, Slot, Stmt, StmtKind, Use};
+use super::{Version, verify};
 
 /// The versions whose compilers these rules were checked against.
 const VERSIONS: std::ops::RangeInclusive<Version> = Version(9)..=Version(13);
@@ -18,38 +18,57 @@ const MAX_BLOCKS: usize = 19;
 const BLOCKS_OF_TRY: usize = 3;
 const MAX_TARGETS: usize = 255;
 
-/// Whether CPython is sure to compile `code`, which must be as our printer spelt it.
-pub fn is_ordinary(code: &[u8], version: Version) -> bool {
-    let Ok(text) = std::str::from_utf8(code) else {
-        return false;
+/// Whether CPython is sure to compile a freshly parsed module, of which `trace` is the trace.
+pub fn is_ordinary(module: &[Stmt], trace: &Trace, version: Version) -> bool {
+    let declared: FxHashSet<Ident> = (trace.occurrences.iter())
+        .filter(|found| found.access.is_declaration())
+        .map(|found| found.name.text)
+        .collect();
+    let place = Place {
+        scope: ScopeKind::Module,
+        is_async: false,
+        depth: 0,
+        blocks: 0,
+        declared: &declared,
     };
     VERSIONS.contains(&version)
-        && !text.starts_with("#coding")
-        && !text.contains("__debug__")
-        && parse::with_stack(text.len(), || {
-            parse::parse_strictly(text, version).is_ok_and(|mut module| {
-                Place::MODULE.block(&module) && has_ordinary_names(&mut module)
-            })
-        })
+        && place.block(after_future(module))
+        && has_ordinary_names(trace, &declared)
+}
+
+/// What follows a leading `from __future__ import annotations`.
+fn after_future(module: &[Stmt]) -> &[Stmt] {
+    let is_docstring = |stmt: &Stmt| matches!(stmt.kind, StmtKind::Expr(Expr::Str(_)));
+    let start = usize::from(module.first().is_some_and(is_docstring));
+    match module.get(start).map(|stmt| &stmt.kind) {
+        Some(StmtKind::ImportFrom("__future__", aliases))
+            if aliases.iter().all(|alias| alias.path == "annotations") =>
+        {
+            &module[start + 1..]
+        }
+        _ => module,
+    }
 }
 
 #[derive(Clone, Copy)]
-struct Place {
+struct Place<'a> {
     scope: ScopeKind,
+    /// Directly in an `async def`.
+    is_async: bool,
     depth: usize,
     blocks: usize,
+    /// The names in any `global` or `nonlocal` of the module.
+    declared: &'a FxHashSet<Ident>,
 }
 
-impl Place {
-    const MODULE: Self = Self {
-        scope: ScopeKind::Module,
-        depth: 0,
-        blocks: 0,
-    };
-
+impl Place<'_> {
     fn deeper(mut self) -> Self {
         self.depth += 1;
         self
+    }
+
+    fn enter(&mut self, scope: ScopeKind, is_async: bool) {
+        (self.scope, self.is_async, self.blocks) = (scope, is_async, 0);
     }
 
     fn block(self, block: &[Stmt]) -> bool {
@@ -66,20 +85,18 @@ impl Place {
             | StmtKind::ImportFrom("__future__", _)
             | StmtKind::ImportStar("__future__") => false,
             StmtKind::ImportStar(_) => self.scope == ScopeKind::Module,
-            // A declaration of the name, which a class rarely has, would be an error.
-            StmtKind::AnnAssign(..) => self.scope == ScopeKind::Class,
-            StmtKind::Global(_) | StmtKind::Nonlocal(_) => self.scope == ScopeKind::Function,
+            StmtKind::AnnAssign(Expr::Name(name), ..) => !self.declared.contains(name.text),
             StmtKind::While(..) => {
                 inner.blocks += 1;
                 true
             }
             StmtKind::For(each) => {
                 inner.blocks += 1;
-                !each.is_async
+                self.is_async || !each.is_async
             }
             StmtKind::With(with) => {
                 inner.blocks += with.items.len();
-                !with.is_async
+                self.is_async || !with.is_async
             }
             StmtKind::Try(attempt) => {
                 inner.blocks += BLOCKS_OF_TRY;
@@ -87,11 +104,11 @@ impl Place {
                 !attempt.is_star && before_last.all(|handler| handler.class.is_some())
             }
             StmtKind::Def(def) => {
-                (inner.scope, inner.blocks) = (ScopeKind::Function, 0);
-                !def.is_async && def.type_params.is_empty() && are_unmangled(&def.params)
+                inner.enter(ScopeKind::Function, def.is_async);
+                def.type_params.is_empty() && are_unmangled(&def.params)
             }
             StmtKind::Class(class) => {
-                (inner.scope, inner.blocks) = (ScopeKind::Class, 0);
+                inner.enter(ScopeKind::Class, false);
                 class.type_params.is_empty() && are_distinct(&class.keywords)
             }
             _ => true,
@@ -105,21 +122,25 @@ impl Place {
 
     fn expr(self, expr: &Expr, slot: Slot) -> bool {
         let mut inner = self.deeper();
+        let is_annotation = slot.usage == Use::Fixed;
         let mut ordinary = match expr {
             _ if self.depth > MAX_DEPTH => false,
-            Expr::Await(_) => false,
-            Expr::Yield(_) | Expr::YieldFrom(_) => self.scope == ScopeKind::Function,
-            Expr::Walrus(..) => self.scope != ScopeKind::Comprehension,
-            Expr::Starred(value) => {
-                slot.usage != Use::Delete && !(slot.usage.is_target() && value.is_starred())
+            Expr::Await(_) => self.is_async && !is_annotation,
+            Expr::Yield(_) | Expr::YieldFrom(_) => {
+                self.scope == ScopeKind::Function && !self.is_async && !is_annotation
             }
-            Expr::Attribute(_, name) => name.is_ascii(),
-            Expr::Lambda(params, _) => are_unmangled(params),
+            Expr::Walrus(..) => self.scope != ScopeKind::Comprehension && !is_annotation,
+            Expr::Starred(_) => slot.usage != Use::Delete,
+            Expr::Attribute(_, name) => is_plain(name),
+            Expr::Lambda(params, _) => {
+                inner.is_async = false;
+                are_unmangled(params)
+            }
             Expr::Call(_, _, keywords) => are_distinct(keywords),
             Expr::FString(parts) => are_shallow(parts, 2),
             Expr::Comp(comp) => {
-                inner.scope = ScopeKind::Comprehension;
-                comp.clauses.iter().all(|clause| !clause.is_async)
+                inner.enter(ScopeKind::Comprehension, false);
+                !is_annotation && comp.clauses.iter().all(|clause| !clause.is_async)
             }
             Expr::Tuple(items) if slot.usage.is_target() => {
                 items.len() <= MAX_TARGETS
@@ -127,16 +148,20 @@ impl Place {
             }
             _ => true,
         };
-        let takes_stars = matches!(
-            expr,
-            Expr::Tuple(_) | Expr::List(_) | Expr::Set(_) | Expr::Call(..)
-        );
+        let takes_stars = match expr {
+            Expr::Call(callee, ..) => !callee.is_starred(),
+            _ => matches!(expr, Expr::Tuple(_) | Expr::List(_) | Expr::Set(_)),
+        };
         expr.children(slot, &mut |child, slot| {
-            let is_misplaced = child.is_starred() && (!takes_stars || slot.usage == Use::Callee);
-            ordinary = ordinary && !is_misplaced && inner.expr(child, slot);
+            ordinary = ordinary && (takes_stars || !child.is_starred()) && inner.expr(child, slot);
         });
         ordinary
     }
+}
+
+/// CPython normalises other names, by a version of Unicode of its own.
+fn is_plain(name: &str) -> bool {
+    name.is_ascii() && name != "__debug__"
 }
 
 /// In a class, `__a` may be the same parameter as another.
@@ -148,10 +173,9 @@ fn are_unmangled(params: &[Param]) -> bool {
 
 fn are_distinct(keywords: &[Keyword]) -> bool {
     let mut seen = FxHashSet::default();
-    keywords
-        .iter()
-        .filter_map(|keyword| keyword.name)
-        .all(|name| name.is_ascii() && seen.insert(name))
+    keywords.iter().all(|Keyword { name, value }| {
+        !value.is_starred() && name.is_none_or(|name| is_plain(name) && seen.insert(name))
+    })
 }
 
 fn are_shallow(parts: &[Part], levels: usize) -> bool {
@@ -161,13 +185,8 @@ fn are_shallow(parts: &[Part], levels: usize) -> bool {
     })
 }
 
-fn has_ordinary_names(module: &mut Block) -> bool {
-    let trace = Trace::of(module, &mut |_, _| {});
+fn has_ordinary_names(trace: &Trace, declared: &FxHashSet<Ident>) -> bool {
     let uses = || trace.occurrences.iter();
-    let declared: FxHashSet<&str> = uses()
-        .filter(|found| found.access.is_declaration())
-        .map(|found| found.name.text)
-        .collect();
     let scopes_that = |test: fn(Access) -> bool| -> FxHashSet<_> {
         uses()
             .filter(|found| test(found.access) && declared.contains(found.name.text))
@@ -175,7 +194,7 @@ fn has_ordinary_names(module: &mut Block) -> bool {
             .collect()
     };
     let global = scopes_that(|access| access == Access::Global);
-    let binding = scopes_that(|access| access.writes());
+    let binding = scopes_that(Access::writes);
     let has_outer_binding = |found: &Occurrence| {
         let key = |scope| (scope, found.name.text);
         let mut around = trace.outward(found.scope);
@@ -184,27 +203,33 @@ fn has_ordinary_names(module: &mut Block) -> bool {
                 trace.scopes[scope].kind == ScopeKind::Function && binding.contains(&key(scope))
             })
     };
-    // CPython normalises other names, by a version of Unicode of its own.
-    uses().all(|found| found.name.text.is_ascii())
+    uses().all(|found| is_plain(found.name.text))
         && declared.iter().all(|name| !name.contains("__"))
         && uses()
             .filter(|found| found.access == Access::Nonlocal)
             .all(has_outer_binding)
-        && verify::has_legal_bindings(&trace)
+        && verify::has_legal_bindings(trace)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::python::parse;
 
     fn ordinary(code: &str) -> bool {
-        is_ordinary(code.as_bytes(), Version(11))
+        parse::with_stack(code.len(), || {
+            parse::parse(code, Version(11)).is_ok_and(|mut module| {
+                let trace = Trace::of(&mut module, &mut |_, _| {});
+                is_ordinary(&module, &trace, Version(11))
+            })
+        })
     }
 
     #[test]
     fn everyday_code_is_ordinary() {
         let sources = [
             "#!/usr/bin/python3\nfrom os import*\na,*b=[*c,f'{d:{e}}é']",
+            "'Doc'\nfrom __future__ import annotations\nasync def f():\n async with a:b:C=await c",
             "def f(a):\n def g():nonlocal a;global b;a=b=yield\n return g(*a,k=1,**a)",
             "class A(B,k=1):\n a:int\n def f(s):\n  try:[x for x in s]\n  except E:0\n  except:raise",
         ];
@@ -221,6 +246,8 @@ mod tests {
             "def f(a=(yield)):0",
             "def f():[(yield)for a in b]",
             "await a",
+            "async def f():lambda:await a",
+            "a\nfrom __future__ import annotations",
             "def f():[a async for a in b]",
             "def f():\n async with a:0",
             "async def f():yield;return 1",
@@ -263,6 +290,5 @@ mod tests {
         assert!(!ordinary(&(loops + &" ".repeat(21) + "b")));
         assert!(!ordinary(&("a,".repeat(256) + "*b=c")));
         assert!(!ordinary(&("-".repeat(2000) + "a")));
-        assert!(!is_ordinary(b"a", Version(8)));
     }
 }

@@ -48,14 +48,13 @@ pub fn tidy(module: &mut Block) {
     });
 }
 
-/// Whether `code` spells `module`, whose variables have their final names.
-pub fn spells(code: &str, mut module: Block, version: Version) -> bool {
-    let Ok(mut parsed) = parse::parse_strictly(code, version) else {
-        return false;
-    };
+/// The tree of `code` and its trace, if it spells `module`, whose variables have their final names.
+pub fn reparse(code: &str, mut module: Block, version: Version) -> Option<(Block, Trace)> {
+    let mut parsed = parse::parse_strictly(code, version).ok()?;
     resolve(&mut parsed, version);
-    if !compiles(&mut parsed) {
-        return false;
+    let trace = Trace::of(&mut parsed, &mut |_, _| {});
+    if !compiles(&parsed, &trace) {
+        return None;
     }
     let take_ids = |tree: &mut Block| {
         let mut ids = Vec::new();
@@ -65,14 +64,15 @@ pub fn spells(code: &str, mut module: Block, version: Version) -> bool {
     let (meant, found) = (take_ids(&mut module), take_ids(&mut parsed));
     // Variables may share a name, but none may be split, and no builtin may be bound.
     let mut meanings = FxHashMap::default();
-    module == parsed
+    let is_same = module == parsed
         && meant.iter().zip(&found).all(|(meant, found)| match *meant {
             VarId::BUILTIN => *found == VarId::BUILTIN,
             id => *meanings.entry(id).or_insert(*found) == *found,
-        })
+        });
+    is_same.then_some((parsed, trace))
 }
 
-fn compiles(module: &mut Block) -> bool {
+fn compiles(module: &[Stmt], trace: &Trace) -> bool {
     let mut legal = nests_shallowly(module, 0, 0);
     walk_exprs(module, &mut |expr, _| {
         if let Expr::Comp(comp) = expr {
@@ -87,15 +87,24 @@ fn compiles(module: &mut Block) -> bool {
             });
         }
     });
-    legal && has_legal_bindings(&Trace::of(module, &mut |_, _| {}))
+    legal && has_legal_bindings(trace)
 }
 
 /// Whether each `global`, `nonlocal` and `:=` stands where CPython allows it.
 pub fn has_legal_bindings(trace: &Trace) -> bool {
+    let has_rules = |access: Access| access.is_declaration() || access == Access::Walrus;
+    let names: FxHashSet<_> = (trace.occurrences.iter())
+        .filter(|found| has_rules(found.access))
+        .map(|found| found.name.text)
+        .collect();
     let mut legal = true;
     let mut seen = FxHashSet::default();
     let mut iterated = FxHashSet::default();
-    for found in &trace.occurrences {
+    for found in trace
+        .occurrences
+        .iter()
+        .filter(|found| names.contains(found.name.text))
+    {
         let key = (found.scope, found.name.text);
         if found.access.is_declaration() {
             legal &= !seen.contains(&key);

@@ -67,6 +67,10 @@ impl<'a> Repository<'a> {
                 !self.is_shallow,
                 "this shallow clone has no revision `{revision}`; {DEEPEN}"
             );
+            ensure!(
+                revision != "HEAD",
+                "this branch has no commit to compare with; commit the solutions first"
+            );
             bail!(
                 "git knows no revision `{revision}`; check the name with `git log`, or run `git fetch` first"
             );

@@ -103,7 +103,7 @@ mod tests {
                     .filter(stays)
                     .map(|(_, letter)| letter)
                     .collect(),
-                savings: Vec::new(),
+                ..Shrunk::default()
             })
         };
         let mut banned = Banned::default();

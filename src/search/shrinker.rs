@@ -40,6 +40,15 @@ pub struct Polished {
 }
 
 impl Polished {
+    fn plain(shrunk: Shrunk, backed_out: Vec<Rewrite>) -> Self {
+        Self {
+            shrunk,
+            packings: Vec::new(),
+            packed: None,
+            backed_out,
+        }
+    }
+
     pub fn code(&self) -> &[u8] {
         self.packed
             .as_ref()
@@ -80,6 +89,17 @@ impl Shrinker<'_> {
         Ok((code, size))
     }
 
+    /// The result of a quick pass over Python, where nothing else need vouch for it.
+    pub fn unaided(&self, source: &[u8]) -> Option<Polished> {
+        let Target::Python(version) = self.target else {
+            return None;
+        };
+        (self.options.is_quick() && self.packers.is_empty())
+            .then(|| python::shrink(source, version, &self.options, &Gate::open(false)).ok())?
+            .filter(|shrunk| shrunk.surely_compiles)
+            .map(|shrunk| Polished::plain(shrunk, Vec::new()))
+    }
+
     pub fn size(&self, code: &[u8]) -> usize {
         self.options.score.of(code)
     }
@@ -111,12 +131,7 @@ impl Shrinker<'_> {
             None => return Ok(None),
         };
 
-        let mut polished = Polished {
-            shrunk,
-            packings: Vec::new(),
-            packed: None,
-            backed_out: banned.rewrites(),
-        };
+        let mut polished = Polished::plain(shrunk, banned.rewrites());
         if let Target::Python(version) = self.target {
             let allowed = |site: Site| (self.bold || !site.rewrite.bold) && banned.allows(site);
             let packing = Packing {

@@ -122,3 +122,32 @@ fn an_input_that_an_editor_changed_is_pointed_out() {
         .run("golf check")
         .says("the input starts with a byte order mark");
 }
+
+#[test]
+fn a_holes_own_folder_names_it() {
+    let sandbox = Sandbox::with_hole("");
+    sandbox
+        .write("golf/h/templates/main.py", "print(4)")
+        .write("golf/other/hole.toml", "")
+        .write("idea.py", "print(2+2)");
+    sandbox
+        .run("golf gen --write")
+        .refuses("name the hole to write (there are h, other)");
+    sandbox.run("cd golf/h; golf gen --write").exits(0);
+    assert_eq!(sandbox.read("golf/h/solutions/generated.py"), "print(4)");
+    sandbox
+        .run("cd golf/h/cases; golf check .. && golf check --file ../../../idea.py")
+        .exits(0)
+        .says("idea.py (h)");
+}
+
+#[test]
+fn the_time_limit_can_be_given_for_one_run() {
+    let sandbox = Sandbox::with_hole("limits.seconds = 600");
+    sandbox.write("golf/h/solutions/a.py", "while 1:0");
+    sandbox
+        .run("golf check --seconds 0.1")
+        .exits(1)
+        .says("more than 0.1 s");
+    sandbox.run("golf check --seconds 0").refuses("above 0");
+}

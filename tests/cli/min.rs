@@ -256,3 +256,12 @@ fn a_shebang_goes_only_where_the_result_is_known_not_to_need_it() {
         "1\n"
     );
 }
+
+#[test]
+fn one_quick_pass_still_refuses_what_python_does_not_compile() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.py", "def f():\n    nonlocal x\n    x = print(x)\nf()\n")
+        .run("golf min --library --effort 0 a.py")
+        .refuses("a.py:2:5: no binding for nonlocal 'x'");
+}

@@ -62,7 +62,7 @@ pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) 
     };
     let is_changed = |name: &str| {
         let (Some(old), Some(new)) = (before.bindings.get(name), after.bindings.get(name)) else {
-            return false;
+            return after.has_new_type(name, before);
         };
         // A function that has become a closure is a new type, but not one that can be told.
         let is_callable = |ty: &str| ty.contains("{closure") || ty.contains("fn(");

@@ -16,6 +16,8 @@ use super::syntax::token::MARK;
 pub struct Mir {
     pub bodies: Vec<Body>,
     pub bindings: Bindings,
+    /// For each name that is not ours to change, the types of all the bindings that have it.
+    unmarked: FxHashMap<String, FxHashSet<String>>,
 }
 
 #[derive(Clone)]
@@ -62,6 +64,7 @@ impl Mir {
         let mut mir = Self {
             bodies: Vec::new(),
             bindings: Bindings::default(),
+            unmarked: FxHashMap::default(),
         };
         let text = PLACES.replace_all(text, "");
         let mut lines = text.lines();
@@ -129,7 +132,13 @@ impl Mir {
                 .get(place)
                 .copied()
                 .or_else(|| constant_type(place.strip_prefix("const ")?));
-            if let Some(ty) = ty.map(normalize).filter(|_| name.contains(MARK)) {
+            let Some(ty) = ty.map(normalize) else {
+                continue;
+            };
+            if !name.contains(MARK) {
+                let types = self.unmarked.entry(name.to_owned()).or_default();
+                types.insert(without_marks(&ty));
+            } else {
                 let known = self
                     .bindings
                     .entry(name.to_owned())
@@ -140,6 +149,12 @@ impl Mir {
                 }
             }
         }
+    }
+
+    /// Whether a binding with this unmarked name has a type that none with that name had.
+    pub fn has_new_type(&self, name: &str, before: &Self) -> bool {
+        let types = self.unmarked.get(name).zip(before.unmarked.get(name));
+        types.is_some_and(|(new, old)| new.difference(old).any(|ty| !ty.contains("{closure")))
     }
 
     /// The bodies that are not among those of `before`.

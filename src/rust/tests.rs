@@ -247,6 +247,29 @@ fn a_compiler_that_cannot_be_understood_is_not_trusted() {
 }
 
 #[test]
+fn a_binding_whose_name_is_fixed_keeps_its_type_too() {
+    /// Gives `mask` the type that rustc would.
+    struct Inferring;
+    impl Compiler for Inferring {
+        fn screen(&self, source: &str) -> Result<String, Vec<Diagnostic>> {
+            let ty = if source.contains("u8") { "u8" } else { "i32" };
+            Ok(format!(
+                "fn main() -> () {{\nlet _1: {ty};\ndebug mask => _1;\n}}"
+            ))
+        }
+    }
+    let source = b"fn main(){let mask=!0;let _:u8=mask;dbg!(mask);}";
+    let shrunk = shrink(
+        source,
+        Edition::E2021,
+        &Options::default(),
+        &Gate::open(false),
+        Some(&Inferring),
+    );
+    assert_eq!(shrunk.unwrap().code, source);
+}
+
+#[test]
 fn faults_name_their_place_and_cause() {
     assert_eq!(
         fault("fn main() {\n  let a = 1\n  f()\n}"),

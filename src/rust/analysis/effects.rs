@@ -81,7 +81,8 @@ impl Effects {
 pub struct Summaries {
     /// Whether each function talks, and whether it can fail.
     functions: RefCell<FxHashMap<NodeId, (bool, bool)>>,
-    depth: Cell<usize>,
+    /// The functions whose summaries are being made, the latest last.
+    open: RefCell<Vec<NodeId>>,
     implicit_calls_fail: Cell<Option<bool>>,
     values_talk: Cell<Option<bool>>,
     is_quiet: OnceCell<bool>,
@@ -101,8 +102,7 @@ impl<'t> Context<'t> {
 
     /// Its temporaries and bindings may live a little longer or shorter.
     pub fn drops_unseen(&self, node: Node<'t>) -> bool {
-        let may_lock = |token: &crate::rust::syntax::Token| listed("lock lines Lines", &token.text);
-        self.is_quiet() && !(self.program.may_lock_twice && node.tokens().iter().any(may_lock))
+        self.is_quiet() && !(self.program.may_lock_twice && self.may_hold_lock(node))
     }
 
     /// Settles what all summaries rest on, before any is kept.
@@ -113,22 +113,26 @@ impl<'t> Context<'t> {
 
     fn summary(&self, function: Node<'t>) -> (bool, bool) {
         let summaries = &self.summaries;
+        // A function that calls itself talks only if some other part of it does.
+        if summaries.open.borrow().last() == Some(&function.id) {
+            return (false, true);
+        }
         if let Some(known) = summaries.functions.borrow().get(&function.id) {
             return *known;
         }
         let Some(body) = function.child(BLOCK_EXPR) else {
             return (false, false);
         };
-        if summaries.depth.get() > MAX_CALL_DEPTH {
+        if summaries.open.borrow().len() > MAX_CALL_DEPTH {
             return (true, true);
         }
         summaries
             .functions
             .borrow_mut()
             .insert(function.id, (true, true));
-        summaries.depth.set(summaries.depth.get() + 1);
+        summaries.open.borrow_mut().push(function.id);
         let effects = self.effects(body);
-        summaries.depth.set(summaries.depth.get() - 1);
+        summaries.open.borrow_mut().pop();
         summaries
             .functions
             .borrow_mut()
@@ -273,12 +277,7 @@ impl<'t> Context<'t> {
     fn note_call(&self, name: &str, call: Node<'t>, effects: &mut Effects) {
         let ours = self.methods_named(name);
         for &method in &ours {
-            // A function that calls itself talks only if some other part of it does.
-            let (talks, fails) = if method.contains(call) {
-                (false, true)
-            } else {
-                self.summary(method)
-            };
+            let (talks, fails) = self.summary(method);
             effects.talks |= talks;
             effects.fails |= fails;
         }
@@ -390,11 +389,7 @@ impl<'t> Context<'t> {
             let name = path.segments().pop().map_or("", Node::word);
             match definition.map(|it| (it.kind(), it)) {
                 Some((FN, function)) => {
-                    let (talks, fails) = if function.contains(path) {
-                        (false, true)
-                    } else {
-                        self.summary(function)
-                    };
+                    let (talks, fails) = self.summary(function);
                     effects.talks |= talks;
                     effects.fails |= fails;
                 }

@@ -18,7 +18,7 @@ impl<'t> Context<'t> {
         match expr.kind() {
             LITERAL => literal::number(expr).is_some(),
             // `None`, `Vec::new()` and `a.parse()` leave their numbers to whatever is done with them.
-            _ if has_open_type(expr) || expr.text() == "vec![]" => true,
+            _ if self.is_open(expr) || expr.text() == "vec![]" => true,
             PATH_EXPR => {
                 let is_generic = |variant: Node| {
                     variant
@@ -60,7 +60,31 @@ impl<'t> Context<'t> {
                 .definition(expr)
                 .and_then(|it| it.of(STRUCT))
                 .is_none_or(|it| it.has(GENERIC_PARAM_LIST)),
-            _ => expr.find(LITERAL).any(adrift),
+            _ => expr.find(LITERAL).any(adrift) || expr.descendants().any(|it| self.is_open(it)),
+        }
+    }
+
+    /// Whether its result has whatever type is asked of it.
+    fn is_open(&self, expr: Node<'t>) -> bool {
+        let is_said = |owner: Node| owner.has(GENERIC_ARG_LIST);
+        let has_open_method = |name: Node| {
+            let methods = self.methods_named(name.word());
+            methods.into_iter().any(has_open_result)
+        };
+        match expr.kind() {
+            CAST_EXPR => expr.ty().is_some_and(|ty| ty.holds(&[INFER_TYPE])),
+            METHOD_CALL_EXPR if !is_said(expr) && expr.name().is_some_and(has_open_method) => true,
+            PATH_EXPR => match (self.names().definition(expr), &expr.segments()[..]) {
+                (_, &[.., last]) if is_said(last) => false,
+                (Some(definition), _) => definition.of(FN).is_some_and(has_open_result),
+                (None, &[.., owner, last]) => {
+                    listed(OPEN_OWNERS, owner.word())
+                        || last.word() == "parse" && owner.word() == "str"
+                        || has_open_method(last)
+                }
+                _ => false,
+            },
+            _ => has_open_type(expr),
         }
     }
 
@@ -125,6 +149,20 @@ impl<'t> Context<'t> {
 /// Methods and functions whose result has whatever type is asked of it.
 pub const OPEN_RESULTS: &str =
     "collect parse sum product into try_into default unzip partition from_str";
+
+/// Traits whose functions make any type that has them.
+const OPEN_OWNERS: &str = "Default From Into TryFrom TryInto FromStr FromIterator Sum Product";
+
+/// `fn read<T>(a:&str)->T`: no argument tells a generic of the result.
+fn has_open_result(function: Node) -> bool {
+    let names = |part, generic: Node| {
+        let mut tokens = function.child(part).into_iter().flat_map(Node::tokens);
+        tokens.any(|token| token.name() == generic.word())
+    };
+    let list = function.child(GENERIC_PARAM_LIST);
+    let mut generics = list.into_iter().flat_map(Node::children);
+    generics.any(|it| it.kind() == TYPE_PARAM && names(RET_TYPE, it) && !names(PARAM_LIST, it))
+}
 
 /// Whether the type of `value` can only come from an annotation or from a later use.
 pub fn has_open_type(value: Node) -> bool {

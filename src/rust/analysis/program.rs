@@ -14,6 +14,11 @@ const UNQUIET: &str = "Drop unsafe async Cell RefCell OnceCell LazyCell UnsafeCe
     try_unwrap unwrap_or_clone into_inner make_mut File OpenOptions BufWriter LineWriter net Command \
     pipe StdinLock catch_unwind size_of_val align_of_val Any cfg cfg_attr ptr as_ptr ptr_eq";
 
+/// These change what a later read of a file or of the environment finds.
+const ENVIRONMENT_CHANGES: &str = "set_var remove_var set_current_dir";
+const FILE_CHANGES: &str = "write copy rename remove_file remove_dir remove_dir_all create_dir \
+    create_dir_all hard_link symlink set_permissions DirBuilder";
+
 #[derive(Clone, Default)]
 pub struct Program {
     /// Others call it: by `--library`, or because it has no `main`.
@@ -91,7 +96,13 @@ impl Program {
                 .iter()
                 .any(|token| token.kind == STRING && token.text.contains("p}"));
         let is_unique_access = program.mentions("Rc Arc") && program.mentions("get_mut");
+        let changes_files = program.mentions("fs")
+            && tree.tokens.iter().enumerate().any(|(at, token)| {
+                listed(FILE_CHANGES, &token.text) && !macros::is_call(&tree.tokens, at)
+            });
         program.is_quiet = !(program.mentions(UNQUIET)
+            || program.mentions(ENVIRONMENT_CHANGES)
+            || changes_files
             || program.uses_other_code
             || program.names_types
             || options.library

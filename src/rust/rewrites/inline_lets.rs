@@ -166,8 +166,14 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
             .iter()
             .any(|path| path.start() >= statement.end() && may_write(*path, true))
     };
-    let is_last_use = others.iter().all(|other| other.start() <= value.start())
-        && !repeats_between(source, statement);
+    // The target of an assignment is worked out after its value.
+    let comes_later = |other: &Node| {
+        other.start() > value.start()
+            || statement.ancestors().any(|it| {
+                it.is_assignment() && it.expr().is_some_and(|target| target.contains(*other))
+            })
+    };
+    let is_last_use = !others.iter().any(comes_later) && !repeats_between(source, statement);
     let is_lent = || {
         let mut others = statement
             .enclosing(FN)
@@ -345,6 +351,7 @@ fn inline_single_use<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> 
     let is_cheap = || {
         value.kind() == CLOSURE_EXPR
             || !value.holds(&[CALL_EXPR, METHOD_CALL_EXPR, MACRO_EXPR, SEMICOLON])
+                && !value.find(REF_EXPR).any(|it| lends_temporary(cx, it))
     };
     let is_steady = || {
         let is_fixed = |&id: &usize| {
@@ -369,6 +376,13 @@ fn inline_single_use<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> 
             .and_replace(slot, placed(value, slot))
             .claiming(slot.start() - 1..slot.end() + 1)
     })
+}
+
+/// `&mut(0..9)`: a value that can change with no `mut` binding, and that each run makes afresh.
+fn lends_temporary<'t>(cx: &Context<'t>, borrow: Node<'t>) -> bool {
+    let parts = std::iter::successors(borrow.expr(), |it| it.expr().filter(|_| is_place(*it)));
+    let is_binding = |root: Node<'t>| root.text() == "self" || cx.names().local(root).is_some();
+    borrow.has(MUT_KW) && !parts.last().is_some_and(is_binding)
 }
 
 /// Whether `value` in `slot` has the type that the binding had, and lives long enough.

@@ -2,6 +2,7 @@
 
 use super::inline_lets::{can_move, path_to};
 use super::punctuation::is_place;
+use crate::rust::analysis::types::has_default_numbers;
 use crate::rust::edit::{Context, Edit, Rule, code, placed, wrapped};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::Node;
@@ -37,7 +38,13 @@ fn unused_let<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let drops_alike = pattern.kind() == WILDCARD_PAT || cx.drops_unseen(value);
     let keeps_type =
         statement.ty().is_none() && (pattern.range().len() < 3) || cx.type_of(value).is_some();
-    (drops_alike && keeps_type && !is_place(value)).then(|| {
+    // A use that has only just gone may be what gave its numbers their type.
+    let is_stranded = !cx.is_screened
+        && cx.is_adrift(value)
+        && cx
+            .binding_type(pattern)
+            .is_some_and(|ty| !has_default_numbers(&ty));
+    (drops_alike && keeps_type && !is_stranded && !is_place(value)).then(|| {
         Edit::replace(
             statement,
             code![wrapped(code![value], starts_with_block(value)), ";"],

@@ -206,10 +206,15 @@ fn unused_variant<'t>(cx: &Context<'t>, variant: Node<'t>) -> Option<Edit> {
         .filter(|it| it.tokens.len() == 1 && cx.count(&it.name) == 1)?;
     let owner = variant.parent().parent();
     let is_numbered = || {
-        cx.tree.all(CAST_EXPR).any(|cast| {
-            cast.expr()
-                .is_none_or(|value| !cx.type_is(value, is_primitive))
-        })
+        cx.tree
+            .all(AS_KW)
+            .map(Node::parent)
+            .any(|cast| match cast.kind() {
+                CAST_EXPR => cast
+                    .expr()
+                    .is_none_or(|value| !cx.type_is(value, is_primitive)),
+                kind => kind == TOKEN_TREE,
+            })
     };
     let is_used = |it: Node<'t>| it.name().is_some_and(|name| cx.count(name.word()) > 1);
     let is_observed = cx

@@ -19,6 +19,8 @@ pub struct Options {
     pub may_crash: bool,
     /// Cases or a test will run the result, and a rewrite that fails them will be backed out.
     pub verified: bool,
+    /// Nobody reads what each rewrite saved, so one pass need not measure it.
+    pub unexplained: bool,
 }
 
 impl Options {

@@ -129,6 +129,9 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, SourceError> {
             std::str::from_utf8(bytes).map_err(not_utf8)?.to_owned()
         }
     };
+    if !text.contains('\r') {
+        return Ok(text);
+    }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 

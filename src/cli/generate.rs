@@ -200,6 +200,7 @@ impl Job<'_> {
             entry_points: judge.entry_points(),
             may_crash: judge.ignores_exit_status(),
             verified: true,
+            unexplained: !self.args.search.explain,
         };
         Shrinker {
             target,

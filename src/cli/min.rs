@@ -203,6 +203,7 @@ fn minimise(
         entry_points: args.judge.entry_points(),
         may_crash: false,
         verified: is_verified(args),
+        unexplained: !args.search.explain,
     };
     let mut shrinker = Shrinker {
         target,

@@ -6,7 +6,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::ast::Block;
 use super::ordinary::is_ordinary;
-use super::print::{IMPOSSIBLE, Style, print};
+use super::print::{Style, print};
 use super::rename::Renaming;
 use super::rewrites::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
 use super::{Version, verify};
@@ -65,9 +65,13 @@ fn attempt(
 ) -> Option<Shrunk> {
     [false, true].into_iter().find_map(|careful| {
         let mut module = module.clone();
-        let written = options
-            .score
-            .of(print(&module, version, Style::default()).as_bytes());
+        let written = if measures_savings(options) {
+            options
+                .score
+                .of(print(&module, version, Style::default()).as_bytes())
+        } else {
+            original
+        };
         let mut cx = Cx::new(&mut module, version, options, gate);
         cx.omitted = omitted;
         if cx.facts.sight.source {
@@ -89,6 +93,11 @@ fn attempt(
         shrunk.code = code.into_bytes();
         Some(shrunk)
     })
+}
+
+/// A search leaves out in turn the rewrites that saved something.
+fn measures_savings(options: &Options) -> bool {
+    options.effort > 0 || !options.unexplained
 }
 
 fn credited(ledger: &Shrunk) -> isize {
@@ -131,8 +140,8 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
 
 /// If `careful`, each step is checked, and undone if it fails.
 pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
-    let size = cx.size.stmts(module, 0);
-    cx.needs_pep_701 = size >= IMPOSSIBLE && !cx.size.can_spell(module);
+    let size = measures_savings(cx.options).then(|| cx.size.stmts(module, 0));
+    cx.needs_pep_701 = !cx.size.can_spell(module);
     let mut run = Run {
         module,
         cx,
@@ -140,7 +149,8 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
         size,
     };
     run.passes(CLEANING);
-    run.cx.hurried = run.cx.options.effort == 0 && run.size > SMALL;
+    run.cx.hurried = run.cx.options.effort == 0
+        && run.size.unwrap_or_else(|| run.cx.size.stmts(run.module, 0)) > SMALL;
     if run.cx.hurried {
         // Little can be inlined in a library.
         run.passes(if run.cx.options.library { &[] } else { PASSES });
@@ -162,7 +172,8 @@ struct Run<'a, 'b> {
     module: &'a mut Block,
     cx: &'a mut Cx<'b>,
     careful: bool,
-    size: usize,
+    /// Kept only if savings are measured.
+    size: Option<usize>,
 }
 
 impl Run<'_, '_> {
@@ -197,11 +208,12 @@ impl Run<'_, '_> {
             cx.reflect(module);
             return false;
         }
-        let size = cx.size.stmts(module, 0);
-        let saved = self.size.cast_signed() - size.cast_signed();
-        cx.ledger
-            .credit(rewrite, saved - (credited(&cx.ledger) - before));
-        self.size = size;
+        let mut uncredited = 0;
+        if let Some(size) = &mut self.size {
+            let old = std::mem::replace(size, cx.size.stmts(module, 0));
+            uncredited = old.cast_signed() - size.cast_signed() - (credited(&cx.ledger) - before);
+        }
+        cx.ledger.credit(rewrite, uncredited);
         true
     }
 }

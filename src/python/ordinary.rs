@@ -164,11 +164,13 @@ fn is_plain(name: &str) -> bool {
     name.is_ascii() && name != "__debug__"
 }
 
-/// In a class, `__a` may be the same parameter as another.
+/// In a class, `__a` may be the same variable as one that is spelt otherwise.
+fn is_private(name: &str) -> bool {
+    name.contains("__") && !name.ends_with("__")
+}
+
 fn are_unmangled(params: &[Param]) -> bool {
-    params
-        .iter()
-        .all(|param| !param.name.text.starts_with("__"))
+    params.iter().all(|param| !is_private(param.name.text))
 }
 
 fn are_distinct(keywords: &[Keyword]) -> bool {
@@ -204,7 +206,9 @@ fn has_ordinary_names(trace: &Trace, declared: &FxHashSet<Ident>) -> bool {
             })
     };
     uses().all(|found| is_plain(found.name.text))
-        && declared.iter().all(|name| !name.contains("__"))
+        && declared
+            .iter()
+            .all(|name| !is_private(name) && *name != "__class__")
         && uses()
             .filter(|found| found.access == Access::Nonlocal)
             .all(has_outer_binding)

@@ -68,6 +68,7 @@ impl Shrinker<'_> {
             source,
             &Options {
                 effort: 0,
+                unexplained: true,
                 ..self.options.clone()
             },
             &Gate::open(false),

@@ -40,6 +40,7 @@ pub fn tailor(
     }
     let one_pass = Options {
         effort: 0,
+        unexplained: true,
         ..options.clone()
     };
     let fit = |omitted: Vec<Omission>| {
@@ -89,6 +90,7 @@ pub fn tailor(
 pub fn only_renamed(source: &[u8], version: Version, options: &Options) -> Option<Vec<u8>> {
     let one_pass = Options {
         effort: 0,
+        unexplained: true,
         ..options.clone()
     };
     let gate = Gate::filtered(false, &|site| site.rewrite == RENAME);

@@ -40,7 +40,11 @@ impl Lowering<'_> {
                 ruff::Number::Complex { imag, .. } => Expr::Imaginary(Float(*imag)),
             },
             E::StringLiteral(e) => {
-                Expr::Str(e.value.iter().flat_map(|part| self.literal(part)).collect())
+                let parts = e.value.iter().map(|part| self.literal(part));
+                Expr::Str(parts.reduce(|mut text, part| {
+                    text.extend(part);
+                    text
+                })?)
             }
             E::BytesLiteral(e) => Expr::Bytes(e.value.bytes().collect()),
             E::FString(e) => self.fstring(e),

@@ -18,6 +18,9 @@ impl Lowering<'_> {
     }
 
     fn code_points(&self, value: &str, range: TextRange, is_raw: bool) -> Text {
+        if value.is_ascii() {
+            return value.bytes().map(u32::from).collect();
+        }
         let mut text: Text = value.chars().map(u32::from).collect();
         if !is_raw && text.contains(&REPLACEMENT) {
             let replaced = text.iter_mut().filter(|point| **point == REPLACEMENT);

@@ -10,7 +10,7 @@ use super::Version;
 use super::ast::{Name, Stmt};
 use super::literals::Within;
 
-pub use size::{IMPOSSIBLE, Sizer};
+pub use size::Sizer;
 
 /// Choices of spelling. Apart from `readable`, none changes the length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

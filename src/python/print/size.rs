@@ -2,11 +2,11 @@
 
 use super::{Printer, Style};
 use crate::python::Version;
-use crate::python::ast::{Expr, Slot, Stmt, Word};
+use crate::python::ast::{Expr, Slot, Stmt, Word, walk_exprs};
 use crate::source::Score;
 
 /// The price of a string that the target version cannot spell, so that no rewrite makes one.
-pub const IMPOSSIBLE: usize = 10_000;
+const IMPOSSIBLE: usize = 10_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sizer {
@@ -39,10 +39,14 @@ impl Sizer {
         total - before.len() - after.len()
     }
 
-    /// Whether the target version can spell every string.
+    /// Whether the target version can spell every f-string.
     pub fn can_spell(self, stmts: &[Stmt]) -> bool {
         let mut printer = Printer::new(self.version, Style::default());
-        printer.lines(stmts);
+        walk_exprs(stmts, &mut |expr, slot| {
+            if matches!(expr, Expr::FString(_)) {
+                printer.expr(expr, slot.fit);
+            }
+        });
         printer.impossible == 0
     }
 

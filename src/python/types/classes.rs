@@ -106,9 +106,9 @@ impl<'t> Machine<'t> {
         match name {
             "__init__" => return,
             "__str__" | "__repr__" | "__hash__" | "__iter__" | "__post_init__" => {}
-            "__len__" | "__bool__" => self.heap.overload(id),
+            "__len__" | "__bool__" => self.heap.overload(id, false),
             "__eq__" | "__ne__" | "__lt__" | "__le__" | "__gt__" | "__ge__" => {
-                self.heap.overload(id);
+                self.heap.overload(id, true);
                 arguments
                     .positional
                     .push(Value::object(id).or(&Value::unknown()));
@@ -201,7 +201,7 @@ impl<'t> Machine<'t> {
     fn member(&mut self, module: Ident, name: Ident) -> Value {
         match (module, name) {
             ("math", "pi" | "e" | "tau" | "inf" | "nan") => Value::of(kind::FLOAT),
-            ("sys", "maxsize") => Value::int(Range::at_least(1.0)),
+            ("sys", "maxsize") => Value::int(Range::at_least(i32::MAX.into())),
             (
                 "string",
                 "digits" | "punctuation" | "ascii_letters" | "ascii_lowercase" | "ascii_uppercase",

@@ -169,11 +169,14 @@ impl<'t> Machine<'t> {
                 self.heap.expose_apart(&both, level, Exposure::Hidden);
             }
             CmpOp::In | CmpOp::NotIn => {
+                let items = self.heap.items(&self.heap.only(right, kind::SIZED));
+                self.heap.compare_among(&items.or(left));
                 self.heap.expose(left, Exposure::Compared);
                 self.heap
                     .expose_apart(right, Exposure::Searched, Exposure::Compared);
             }
             _ => {
+                self.heap.compare_among(&both);
                 self.heap.expose(&both, Exposure::Compared);
                 if !self.compares_plainly {
                     return Value::of(self.heap.kinds(&both) & kind::UNKNOWN);

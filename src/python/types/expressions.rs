@@ -99,6 +99,10 @@ impl<'t> Machine<'t> {
             Expr::Walrus(name, value) => {
                 let value = self.eval(value);
                 self.write(*name, &value);
+                // A query makes its objects afresh, and would miss what is done to them by name.
+                if self.heap.is_settled() && !value.objects().is_empty() {
+                    return value.or(&self.heap.variable(name.id));
+                }
                 value
             }
             Expr::Await(value) => {

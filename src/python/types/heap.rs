@@ -70,6 +70,8 @@ pub struct Object {
     pub resized: bool,
     /// An instance whose class has a say in its truth or its comparisons.
     overloaded: bool,
+    /// An instance whose methods are handed whatever it is compared with.
+    compares: bool,
 }
 
 impl Object {
@@ -136,6 +138,7 @@ impl Heap {
                 mutated: false,
                 resized: false,
                 overloaded: false,
+                compares: false,
             });
         }
         id
@@ -222,10 +225,23 @@ impl Heap {
         });
     }
 
-    pub fn overload(&mut self, id: ObjectId) {
+    pub fn overload(&mut self, id: ObjectId, compares: bool) {
         self.update(id, |object| {
-            !std::mem::replace(&mut object.overloaded, true)
+            let before = (object.overloaded, object.compares);
+            object.overloaded = true;
+            object.compares |= compares;
+            before != (object.overloaded, object.compares)
         });
+    }
+
+    /// Any two of these may meet, and a method such as `__lt__` takes another class for unknown.
+    pub fn compare_among(&mut self, value: &Value) {
+        for &id in value.objects() {
+            let meets = |&other: &ObjectId| other != id && self[other].compares;
+            if value.objects().iter().any(meets) {
+                self.lose(id);
+            }
+        }
     }
 
     pub fn escape(&mut self, value: &Value) {

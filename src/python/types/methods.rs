@@ -124,7 +124,9 @@ impl Machine<'_> {
         if unchanged.is_some() {
             return unchanged;
         }
-        self.heap.mutate(id, !matches!(name, "sort" | "reverse"));
+        // A loop over a deque fails if it is reversed, as if it were resized.
+        self.heap
+            .mutate(id, kind != LIST || !matches!(name, "sort" | "reverse"));
         match (kind, name, args) {
             (LIST | DEQUE, "append", [item])
             | (DEQUE, "appendleft", [item])

@@ -15,6 +15,7 @@ mod methods;
 mod natives;
 mod operators;
 mod range;
+mod showing;
 mod statements;
 mod survey;
 #[cfg(test)]
@@ -110,6 +111,7 @@ impl Types {
         let mut machine = Machine {
             variables: survey.variables.clone(),
             compares_plainly: survey.compares_plainly,
+            makes_slices: survey.makes_slices,
             ..Machine::default()
         };
         let settled = machine.run(module);
@@ -169,6 +171,10 @@ impl Types {
         let answer = ask();
         self.guessing.set(false);
         answer
+    }
+
+    pub fn is_guessing(&self) -> bool {
+        self.guessing.get()
     }
 
     fn query(&self, expr: &Expr, items: bool) -> Type {

@@ -58,12 +58,11 @@ impl Machine<'_> {
             return Some(result);
         }
         if let Some(method) = name.strip_prefix("str.") {
-            return self.string_method(
-                here,
-                &Value::of(kind::STR),
-                method,
-                &Arguments::of(arguments.positional.get(1..)?),
-            );
+            let after_text = Arguments {
+                positional: arguments.positional.get(1..)?.to_vec(),
+                ..arguments.clone()
+            };
+            return self.string_method(here, &Value::of(kind::STR), method, &after_text);
         }
         if !arguments.are_plain() {
             return None;
@@ -304,6 +303,8 @@ impl Machine<'_> {
                     .iter()
                     .all(|&id| self.heap[id].shape == Shape::Items(kind::LIST)) =>
             {
+                let items = pushed.iter().fold(self.heap.items(list), Value::or);
+                self.heap.compare_among(&items);
                 self.heap.expose(list, Exposure::Compared);
                 for &id in list.objects() {
                     self.heap.mutate(id, name != "random.shuffle");
@@ -324,6 +325,10 @@ impl Machine<'_> {
         let start = start.cloned().unwrap_or(Value::int(Range::only(0.0)));
         let items = self.heap.items(iterable);
         let once = self.binary(here, &start, BinOp::Add, &items);
+        // Lists and tuples grow with each item.
+        for &id in once.objects() {
+            self.heap.sized(Value::object(id), Range::NATURAL);
+        }
         let many = start
             .range
             .apply(BinOp::Add, items.range.apply(BinOp::Mul, Range::NATURAL));
@@ -367,12 +372,16 @@ impl Machine<'_> {
     /// Compares items, by the `key` among the arguments if there is one.
     pub fn sort(&mut self, here: usize, items: &Value, arguments: &Arguments) {
         self.heap.expose(items, Exposure::Compared);
+        if arguments.keyword("key").is_none() {
+            self.heap.compare_among(items);
+        }
         arguments
             .keywords
             .iter()
             .for_each(|keyword| self.heap.expose(&keyword.1, Exposure::Compared));
         if let Some(key) = arguments.keyword("key") {
             let keys = self.call(here + 1, key, &Arguments::of([items.clone()]));
+            self.heap.compare_among(&keys);
             self.heap.expose(&keys, Exposure::Compared);
         }
     }

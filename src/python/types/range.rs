@@ -130,8 +130,16 @@ impl Range {
             }
             BinOp::Mod if other.low >= 0.0 => Self::new(0.0, other.high.max(1.0) - 1.0),
             BinOp::Shr if self.low >= 0.0 => Self::new(0.0, self.high),
-            BinOp::Shl if self.low >= 0.0 => Self::at_least(self.low),
-            BinOp::Pow if self.low >= 0.0 => Self::at_least(self.low.min(1.0)),
+            BinOp::Shl if self.low >= 0.0 => {
+                self.apply(BinOp::Mul, Self::only(2.0).apply(BinOp::Pow, other))
+            }
+            BinOp::Pow if self.low >= 0.0 => {
+                let power = |base: f64, count: f64| base.powi(count.max(0.0) as i32);
+                Self::new(
+                    power(self.low, other.low.max(f64::from(self.low == 0.0))),
+                    power(self.high.max(1.0), other.high),
+                )
+            }
             BinOp::Pow if other.single().is_some_and(|power| power % 2 == 0) => Self::NATURAL,
             BinOp::BitAnd => [self, other]
                 .iter()
@@ -167,7 +175,7 @@ mod tests {
     fn bounds_hold_every_result() {
         type Operator = fn(i64, i64) -> Option<i64>;
         let floor = |a: i64, b: i64| (b != 0).then(|| (a as f64 / b as f64).floor() as i64);
-        let operators: [(BinOp, Operator); 8] = [
+        let operators: [(BinOp, Operator); 9] = [
             (BinOp::Sub, i64::checked_sub),
             (BinOp::Mul, i64::checked_mul),
             (BinOp::FloorDiv, floor),
@@ -176,6 +184,7 @@ mod tests {
             }),
             (BinOp::Pow, |a, b| a.checked_pow(b.try_into().ok()?)),
             (BinOp::Shr, |a, b| a.checked_shr(b.try_into().ok()?)),
+            (BinOp::Shl, |a, b| a.checked_shl(b.try_into().ok()?)),
             (BinOp::BitAnd, |a, b| Some(a & b)),
             (BinOp::BitXor, |a, b| Some(a ^ b)),
         ];
@@ -188,7 +197,7 @@ mod tests {
                 Range::new(value as f64 - slack(), value as f64 + slack()),
             )
         };
-        for (op, exact) in operators.into_iter().cycle().take(8000) {
+        for (op, exact) in operators.into_iter().cycle().take(9000) {
             let ((a, left), (b, right)) = (around(), around());
             let bounds = left.apply(op, right);
             assert!(

@@ -341,17 +341,20 @@ impl<'t> Machine<'t> {
                 .into_iter()
                 .for_each(|part| self.heap.escape(part));
         }
+        // An unknown index may be a slice object.
+        let may_slice = is_slice || self.makes_slices && key.may_be(kind::UNKNOWN);
         for &id in object.objects() {
             self.heap
-                .mutate(id, is_slice || self.heap[id].kind() == kind::DICT);
+                .mutate(id, may_slice || self.heap[id].kind() == kind::DICT);
             match self.heap[id].shape {
                 Shape::Items(kind::LIST) => {
-                    let items = if is_slice {
-                        self.heap.items(value)
-                    } else {
-                        value.clone()
-                    };
-                    self.heap.put(id, Part::Item, &items);
+                    if may_slice {
+                        let items = self.heap.items(value);
+                        self.heap.put(id, Part::Item, &items);
+                    }
+                    if !is_slice {
+                        self.heap.put(id, Part::Item, value);
+                    }
                 }
                 Shape::Items(kind::DICT) => {
                     self.heap.put(id, Part::Item, key);

@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
+use super::showing::shows_quietly;
+
 use crate::python::analysis::Facts;
 use crate::python::ast::{Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts};
 use crate::shrink::Options;
@@ -37,6 +39,10 @@ pub struct Survey {
     pub stops: bool,
     /// The program may read the message of an error that Python itself raised.
     pub reads_errors: bool,
+    /// It waits for a `TypeError`, whose message names the operator and its operands in order.
+    pub reads_type_errors: bool,
+    /// An index may be a `slice` object.
+    pub(super) makes_slices: bool,
     /// A generator may be sent a value, thrown an error or closed.
     pub drives_generators: bool,
     /// Code may read the status of a `SystemExit`, or run on after one.
@@ -47,7 +53,8 @@ impl Survey {
     pub fn of(module: &[Stmt], facts: &Facts, options: &Options) -> Self {
         let is_closed = !options.library && !facts.sight.foreign;
         let mut survey = Self {
-            formats_plainly: is_closed,
+            formats_plainly: is_closed && shows_quietly(module, facts),
+            makes_slices: !is_closed,
             stops: !is_closed,
             drives_generators: !is_closed,
             outlives_exit: !is_closed,
@@ -110,14 +117,20 @@ impl Survey {
                     let Some(name) = handler.name else { continue };
                     self.variables.shared.insert(name.id);
                     let class = handler.class.as_ref().and_then(Expr::as_builtin);
-                    self.reads_errors |= facts.var(name).reads > 0 && class != Some("ValueError");
+                    let is_read = facts.var(name).reads > 0;
+                    self.reads_errors |= is_read && class != Some("ValueError");
+                    self.reads_type_errors |= is_read
+                        && handler.class.as_ref().is_some_and(|class| {
+                            class.any(&mut |part| part.as_builtin() == Some("TypeError"))
+                        });
                 }
             }
             StmtKind::Def(def) => {
                 def.params
                     .iter()
                     .for_each(|param| self.variable(param.name, facts));
-                self.special_method(def.name.text, &def.body);
+                self.makes_slices |= def.name.text == "__setitem__";
+                self.special_method(def.name.text);
             }
             // A special method may also be a lambda, or another function under a new name.
             StmtKind::Assign(targets, value) => {
@@ -126,7 +139,7 @@ impl Survey {
                     matches!(value, Expr::Lambda(..)) || value.as_name().is_some_and(is_shown);
                 for name in targets.iter().filter_map(Expr::as_name) {
                     self.formats_plainly &= is_in_sight || !is_shown(name);
-                    self.special_method(name.text, std::slice::from_ref(stmt));
+                    self.special_method(name.text);
                 }
             }
             StmtKind::Class(class) => self.members(&class.body),
@@ -141,24 +154,10 @@ impl Survey {
         self.reads_errors |= matches!(root, "traceback" | "logging" | "unittest" | "doctest");
     }
 
-    fn special_method(&mut self, name: &str, body: &[Stmt]) {
+    fn special_method(&mut self, name: &str) {
         match name {
             "__format__" => self.formats_plainly = false,
             "__exit__" => (self.reads_errors, self.outlives_exit) = (true, true),
-            "__str__" | "__repr__" => {
-                walk_stmts(body, &mut |stmt| {
-                    self.formats_plainly &= !matches!(stmt.kind, StmtKind::Raise(..))
-                });
-                walk_exprs(body, &mut |expr, slot| {
-                    self.formats_plainly &= match expr {
-                        Expr::Name(name) if slot.usage == Use::Callee => {
-                            name.id == VarId::BUILTIN && name.text != "print"
-                        }
-                        Expr::Attribute(..) | Expr::Subscript(..) => !slot.usage.is_target(),
-                        _ => true,
-                    };
-                });
-            }
             _ => {}
         }
     }
@@ -178,6 +177,7 @@ impl Survey {
         match expr {
             Expr::Name(name) if name.id == VarId::BUILTIN => {
                 self.stops |= matches!(name.text, "next" | "StopIteration");
+                self.makes_slices |= name.text == "slice";
                 self.outlives_exit |= matches!(name.text, "SystemExit" | "BaseException");
             }
             Expr::Name(name) | Expr::Walrus(name, _) => self.variable(*name, facts),

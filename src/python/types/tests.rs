@@ -112,3 +112,34 @@ fn plain_classes_are_followed() {
     is_unknown("class A:\n def __len__(s):return 0\nprint(A())");
     is_unknown("class A:\n def f(s,x):print(x)\nclass B(A):0\nA().f(1);B().f('')");
 }
+
+#[test]
+fn a_sum_of_lists_has_any_length() {
+    spans("print(len(sum([[1,2],[3,4]],[])))", 0.0, MANY);
+    spans("print(len(sum([(1,),(2,)],())))", 0.0, MANY);
+}
+
+#[test]
+fn roundabout_changes_are_seen() {
+    spans("a=[1,2];a[slice(2)]=[];print(len(a))", 0.0, MANY);
+    spans("print(len(str.split(input(),sep=',')[0]))", 0.0, MANY);
+    assert!(printed("print(a:=[1]);a.pop()").resized);
+    assert!(printed("from collections import deque\nd=deque('ab');d.reverse();print(d)").resized);
+}
+
+#[test]
+fn powers_have_bounds() {
+    spans("print(10**9)", 1e9, 1e9);
+    spans("for i in range(4):print(3<<i)", 3.0, 24.0);
+    spans("for i in range(4):print(i**i)", 0.0, 27.0);
+}
+
+#[test]
+fn a_comparison_hands_over_its_other_operand() {
+    let classes =
+        "class A:\n def __eq__(s,o):return o.f('')\nclass B:\n def f(s,x):print(x)\nB().f(1)";
+    for test in ["A()==B()", "B()in[A()]", "sorted([A(),B()])"] {
+        is_unknown(&format!("{classes};{test}"));
+    }
+    has(&format!("{classes};A()==A()"), INT);
+}

@@ -1,6 +1,6 @@
 //! Shorter forms of arithmetic. Each keeps its operands in their order.
 
-use super::shapes::{binary, builtin_call};
+use super::shapes::{as_library_call, binary, builtin_call};
 use crate::python::ast::{BinOp, Expr, Float, Slot, UnaryOp};
 use crate::python::rewrites::Cx;
 use crate::python::types::kind;
@@ -215,8 +215,13 @@ pub fn operator(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         _ => {}
     }
     if op != BinOp::Pow || cx.is(left, kind::FLOAT) {
+        // Integers word their `ZeroDivisionError` differently.
+        let divides_alike = !cx.types.survey.reads_errors
+            || right.is_literal()
+            || cx.types.of(right).truth() == Some(true);
         let keeps_float = |other: &Expr| {
-            cx.is(other, kind::FLOAT) || op == BinOp::Div && converts_exactly(other, cx)
+            cx.is(other, kind::FLOAT)
+                || op == BinOp::Div && divides_alike && converts_exactly(other, cx)
         };
         offers.extend(
             without_float(right, cx)
@@ -251,14 +256,7 @@ pub fn without_float(expr: &Expr, cx: &Cx) -> Option<Expr> {
 
 /// `pow(a,b)` → `a**b`, `int(n)` → `n`, `int(a<b)` → `+(a<b)`, `randrange(0,n)` → `randrange(n)`
 pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
-    let Some((callee, args)) = expr.as_call() else {
-        return vec![];
-    };
-    let Some(name) = callee
-        .as_builtin()
-        .map(|name| ("", name))
-        .or_else(|| cx.facts.imported(callee))
-    else {
+    let Some((callee, name, args)) = as_library_call(expr, cx) else {
         return vec![];
     };
     let offer = match (name, args) {
@@ -293,7 +291,9 @@ pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             (known.is(kind::INT) && known.range.low >= 0.0).then(|| number.clone())
         }
         (("random", "randrange"), [start, stop])
-            if start.as_i64() == Some(0) && cx.is(stop, kind::INTEGER) =>
+            if start.as_i64() == Some(0)
+                && cx.is(stop, kind::INTEGER)
+                && (!cx.facts.catches || cx.types.of(stop).range.low > 0.0) =>
         {
             Some(Expr::call(callee.clone(), vec![stop.clone()]))
         }

@@ -48,8 +48,11 @@ pub fn augmented(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         old.children(Slot::VALUE, &mut |part, _| {
             same_place &= cx.is_quiet(part) && (cx.is_quiet(&change) || cx.is_steady(part, &change))
         });
-        (is_immutable && same_place && !matches!(target, Expr::Tuple(_)))
-            .then(|| replace(stmts, 1, StmtKind::AugAssign((**old).clone(), op, change)))
+        (is_immutable
+            && same_place
+            && cx.may_reword([old, &change])
+            && !matches!(target, Expr::Tuple(_)))
+        .then(|| replace(stmts, 1, StmtKind::AugAssign((**old).clone(), op, change)))
     };
     offer().into_iter().collect()
 }
@@ -68,6 +71,7 @@ pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         && target == updated
         && !change.mentions(*name)
         && cx.is(value, kind::SCALAR)
+        && cx.may_reword([value, change])
         && (cx.is_harmless(change) && cx.are([value, change], kind::STR)
             || cx.is_private(*name) && !spot.guarded)
     {
@@ -85,6 +89,7 @@ pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         stmts.get(1).map(|next| &next.kind)
         && result == target
         && cx.is(target, kind::SCALAR)
+        && cx.may_reword([target, change])
         && cx.is_private(*name)
         && !spot.guarded
     {
@@ -93,6 +98,13 @@ pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             2,
             StmtKind::Return(Some(Expr::binary(target.clone(), *op, change.clone()))),
         )];
+    }
+    if cx.is_quiet(change)
+        && let [shorter, ..] = &super::iterables::bounds(target, Slot::VALUE, cx)[..]
+        && matches!(shorter, Expr::Subscript(..))
+    {
+        let update = StmtKind::AugAssign(shorter.clone(), *op, change.clone());
+        return vec![replace(stmts, 1, update)];
     }
     if !cx.is(target, kind::NUMBER) {
         return vec![];
@@ -297,6 +309,7 @@ pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let mut offers = Vec::new();
     if let Some((target, Expr::List(items))) = pairs.first()
         && let [Expr::Starred(iterable)] = &items[..]
+        && cx.may_spread(iterable)
     {
         offers.push(replace(
             stmts,

@@ -2,7 +2,9 @@
 
 use super::endings::is_exception;
 use super::lists::{can_store_back, in_place};
-use super::shapes::{as_expression, binary, builtin_call, edit, mentions, replace};
+use super::shapes::{
+    as_expression, as_library_call, binary, builtin_call, edit, mentions, replace,
+};
 use super::{EXPR_RULES, STMT_RULES};
 use crate::python::ast::{BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, Use};
 use crate::python::rewrites::{Cx, Edit, Spot, Tail};
@@ -92,14 +94,7 @@ pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             .into_iter()
             .collect();
     }
-    let Some((callee, args)) = expr.as_call() else {
-        return vec![];
-    };
-    let Some(name) = callee
-        .as_builtin()
-        .map(|name| ("", name))
-        .or_else(|| cx.facts.imported(callee))
-    else {
+    let Some((callee, name, args)) = as_library_call(expr, cx) else {
         return vec![];
     };
     let offer = match (name, args) {

@@ -154,6 +154,7 @@ pub fn reordered(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         Some((last, before)) if Some(&last.kind) == leaving.as_ref() => Some(before.to_vec()),
         Some((last, before))
             if spot.tail == Tail::Exit
+                && cx.ends_with_module()
                 && !spot.guarded
                 && matches!(
                     as_expression(last).and_then(Expr::as_builtin_call),
@@ -325,10 +326,10 @@ fn sets_on_break(each: &For, name: Name) -> bool {
 
 fn can_precede(stmt: &Stmt, test: &Expr, spot: &Spot, cx: &Cx) -> bool {
     match &stmt.kind {
-        StmtKind::Expr(value) => cx.commute(test, value),
+        StmtKind::Expr(value) => cx.commutes_with_test(value, test),
         _ => stmt.as_definition().is_some_and(|(name, value)| {
             !test.mentions(name)
-                && cx.commute(test, value)
+                && cx.commutes_with_test(value, test)
                 && (cx.is_harmless(test) || cx.is_private(name) && !spot.guarded)
         }),
     }
@@ -387,5 +388,19 @@ mod tests {
         block_keeps(BRANCH, "for m in u:\n if m:break\n i=m\nelse:i=0");
         block_keeps(BRANCH, "if u():v();del a[0]\nelse:v();del a[1]");
         block_keeps(BRANCH, "if u:v(i);i=v()\nelse:i=0");
+    }
+
+    #[test]
+    fn a_list_is_tested_before_it_changes() {
+        block_keeps(
+            BRANCH,
+            "if a:a.append(1);del a[0]\nelse:a.append(1);del a[1]",
+        );
+        block_keeps(BRANCH, "if u:k=v();del a[k]\nelse:k=v();del d[k]");
+        block_shortens(
+            BRANCH,
+            "if s:v();del a[0]\nelse:v();del d[0]",
+            "v()\nif s:del a[0]\nelse:del d[0]",
+        );
     }
 }

@@ -97,7 +97,9 @@ pub fn as_expression_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit
             );
         }
         (StmtKind::AugAssign(target, op, first), StmtKind::AugAssign(same, other_op, second))
-            if target == same && !spot.in_class && cx.commute(&target.unguarded(), test) =>
+            if target == same
+                && !spot.in_class
+                && cx.commutes_with_test(&target.unguarded(), test) =>
         {
             let negative = |value: &Expr| {
                 polished(

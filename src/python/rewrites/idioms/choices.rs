@@ -231,7 +231,7 @@ fn factored(test: &Expr, then: &Expr, otherwise: &Expr, cx: &Cx) -> Option<Expr>
         && is_value(&seconds[hole].0)
         && firsts[..hole]
             .iter()
-            .all(|(part, _)| is_value(part) && cx.commute(&part.unguarded(), test));
+            .all(|(part, _)| is_value(part) && cx.commutes_with_test(&part.unguarded(), test));
     if !fits {
         return None;
     }
@@ -362,5 +362,6 @@ mod tests {
             "'you have '+['lost','won'][p]",
         );
         keeps(CHOICE, "v(u(),1)if u()else v(u(),2)");
+        keeps(CHOICE, "v(a.pop(),x)if a else v(a.pop(),y)");
     }
 }

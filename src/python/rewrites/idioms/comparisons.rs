@@ -14,14 +14,8 @@ pub fn operands(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let Some((left, op, right)) = expr.as_comparison() else {
         return vec![];
     };
-    let Some(mirrored) = op.mirrored() else {
-        return vec![];
-    };
     let mut offers = Vec::new();
-    if left.is_literal()
-        || right.is_literal()
-        || cx.are([left, right], kind::SCALAR) && cx.commute(left, right)
-    {
+    if let Some(mirrored) = cx.mirrored(left, op, right) {
         offers.push(Expr::compare(right.clone(), mirrored, left.clone()));
     }
     if op.keyword().is_none() && cx.are([left, right], kind::NUMBER) {

@@ -9,7 +9,7 @@ use crate::python::rewrites::Cx;
 use crate::python::types::kind;
 
 /// `[x for x in y]` → `[*y]`, `[f(x)for x in y]` → `[*map(f,y)]`, `[0 for _ in range(n)]` → `[0]*n`
-pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Comp(comp) = expr else {
         return vec![];
     };
@@ -34,6 +34,7 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             &clause.target,
             &clause.iter,
             &|name| rest.mentions(name),
+            false,
             cx,
         ) {
             with(&rest, target, iter);
@@ -81,11 +82,17 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         return offers;
     }
     let collected = |iterable: Expr| match comp.kind {
-        CompKind::List => Some(Expr::List(vec![Expr::starred(iterable)])),
+        CompKind::List if cx.may_spread(&iterable) => {
+            Some(Expr::List(vec![Expr::starred(iterable)]))
+        }
         CompKind::Set if iterable != *iter || cx.is(iter, kind::SEQUENCE) => {
             Some(Expr::Set(vec![Expr::starred(iterable)]))
         }
-        CompKind::Generator if iterable != *iter && !cx.types.survey.drives_generators => {
+        CompKind::Generator
+            if iterable != *iter
+                && !cx.types.survey.drives_generators
+                && !may_resume(&comp.element, slot, cx) =>
+        {
             Some(iterable)
         }
         _ => None,
@@ -95,7 +102,7 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     }
     if let Some((function, [argument])) = comp.element.as_call()
         && argument == target
-        && is_fixed_function(function, *variable, cx)
+        && is_fixed_function(function, *variable, comp.kind, cx)
         && (function.as_builtin().is_some_and(|name| name != "next") || !cx.types.survey.stops)
     {
         offers.extend(
@@ -112,9 +119,7 @@ pub fn comprehension_forms(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         && cx.commute(&element, iter)
     {
         let count = match iter.as_builtin_call() {
-            Some(("range", [count])) if cx.is_ordinary() || cx.is(count, kind::INTEGER) => {
-                Some(count.clone())
-            }
+            Some(("range", [count])) if cx.is_count(count) => Some(count.clone()),
             _ => cx
                 .is(iter, kind::SIZED)
                 .then(|| builtin_call("len", vec![iter.clone()], cx))
@@ -147,9 +152,14 @@ pub fn fusion(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     expr.walk(Slot::VALUE, &mut |part, slot| {
         uses += usize::from(part.as_name() == Some(*variable) && slot.usage != Use::Store)
     });
+    // In a nested comprehension, one object would become a new one for each turn.
+    let is_copied = !cx.is(&inner.element, kind::SCALAR)
+        && outer
+            .element
+            .any(&mut |part| matches!(part, Expr::Comp(nested) if nested.clauses[0].iter.as_name() != Some(*variable) && part.mentions(*variable)));
     let fits = inner.kind == CompKind::List
         && outer.value.is_none()
-        && (is_same || uses == 1 && ifs.is_empty() && cx.is_harmless(&inner.element))
+        && (is_same || uses == 1 && ifs.is_empty() && !is_copied && cx.is_harmless(&inner.element))
         && !cx.facts.var(*variable).captured
         && !expr.is_tied_to_scope()
         && outer.kind != CompKind::Generator
@@ -180,7 +190,7 @@ pub fn fusion(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
 }
 
 /// Looking it up once, early, finds what looking it up for each item would.
-fn is_fixed_function(function: &Expr, variable: Name, cx: &Cx) -> bool {
+fn is_fixed_function(function: &Expr, variable: Name, kind: CompKind, cx: &Cx) -> bool {
     match function {
         Expr::Name(name) if function.as_builtin().is_some() => {
             !matches!(name.text, "eval" | "exec" | "super" | "vars" | "dir")
@@ -189,14 +199,21 @@ fn is_fixed_function(function: &Expr, variable: Name, cx: &Cx) -> bool {
             *name != variable
                 && cx.facts.var(*name).is_single()
                 && !cx.facts.var(*name).is_param
+                && !(kind == CompKind::Generator && cx.facts.var(*name).repeated)
                 && cx.is_bound(*name)
         }
         _ => false,
     }
 }
 
+/// A stored iterator may be asked for more after `step` has failed. Only a generator is then over.
+fn may_resume(step: &Expr, slot: Slot, cx: &Cx) -> bool {
+    let is_used_here = slot.usage == Use::Iterated || slot.fit.generator;
+    cx.facts.catches && !is_used_here && !cx.is_harmless(step)
+}
+
 /// `map(lambda x:e,y)` → `(e for x in y)`, and likewise `filter`
-pub fn lambda_argument(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+pub fn lambda_argument(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let Some((name @ ("map" | "filter"), [Expr::Lambda(params, body), iterable])) =
         expr.as_builtin_call()
     else {
@@ -209,6 +226,7 @@ pub fn lambda_argument(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         || cx.facts.var(param.name).captured
         || cx.facts.reflective
         || !is_interchangeable(body, cx)
+        || may_resume(body, slot, cx)
         || iterable.is_tied_to_scope()
     {
         return vec![];
@@ -248,6 +266,7 @@ mod tests {
             "[-(m+1)for m in a]",
         );
         keeps(ITERABLE, "[u(k,1)for k in[v(m,1)for m in a]]");
+        keeps(ITERABLE, "[[k for w in a if w]for k in[[m]for m in a]]");
     }
 
     #[test]
@@ -266,6 +285,19 @@ mod tests {
         keeps(
             ITERABLE,
             "[[0]for k in u],[k(k)for k in u],[a[k]*k for k in range(len(a))],map(lambda k:lambda:k,u)",
+        );
+    }
+
+    #[test]
+    fn a_stored_generator_is_not_a_map() {
+        for lazy in ["(int(k)for k in u)", "map(lambda k:1/k,a)"] {
+            block_keeps(ITERABLE, &format!("m={lazy}\ntry:v(*m)\nexcept:v(*m)"));
+        }
+        block_keeps(ITERABLE, "for m in a:f=u(m);v(f(k)for k in a)");
+        block_shortens(
+            ITERABLE,
+            "try:v(int(k)for k in u)\nexcept:v()",
+            "try:v(map(int,u))\nexcept:v()",
         );
     }
 }

@@ -150,7 +150,7 @@ pub fn accumulation(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         let unseen = (cx.is_private(*name)
             || !cx.facts.var(*name).exposed
                 && between.is_empty()
-                && cx.is_quiet(&comp)
+                && cx.runs_quietly(&comp)
                 && !cx.facts.catches)
             && !spot.guarded;
         if !unseen
@@ -240,6 +240,7 @@ pub fn as_list(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         let is_short = |clause: &Clause| {
             let items = cx.types.of_items(&clause.iter).range;
             cx.is(&clause.iter, kind::SIZED)
+                && cx.types.of(&clause.iter).length.low <= LONGEST_LIST
                 && !(items.high.is_finite() && items.high - items.low > LONGEST_LIST)
         };
         let element = as_one_expression(body, spot, cx).filter(|_| clauses.iter().all(is_short))?;
@@ -293,5 +294,15 @@ mod tests {
             "while u():[u(k,1)for k in a]",
         );
         block_keeps(LOOP, "while u():\n for k in v:u(k,1)");
+    }
+
+    #[test]
+    fn the_terms_of_a_sum_may_see_it_or_stop_it() {
+        block_keeps(
+            COMPREHENSION,
+            "def f():return t\nt=0\nfor k in a:t+=f()+1\nu(t)",
+        );
+        block_keeps(COMPREHENSION, "t=0\nfor k in a:t+=int(next(u))\nu(t)");
+        keeps(ITERABLE, "[*(next(u)for k in a)]");
     }
 }

@@ -12,6 +12,7 @@ pub fn header(
     target: &Expr,
     iterable: &Expr,
     used: &dyn Fn(Name) -> bool,
+    may_stop_early: bool,
     cx: &Cx,
 ) -> Vec<(Expr, Expr)> {
     let is_unused = |target: &Expr| target.as_name().is_some_and(|name| !used(name));
@@ -27,7 +28,12 @@ pub fn header(
                 _ => return vec![],
             };
             let known = cx.types.of(&count);
-            if !known.is(kind::INTEGER) || known.range.low > LONGEST_LIST {
+            // A loop that stops early may have a count that no string could be as long as.
+            let is_modest = !may_stop_early
+                || known.range.high <= LONGEST_TEXT
+                || cx.types.is_guessing()
+                || count.any(&mut |part| part.as_length().is_some());
+            if !known.is(kind::INTEGER) || known.range.low > LONGEST_TEXT || !is_modest {
                 return vec![];
             }
             let count = polished(count, Slot::value(Prec::Unary), cx);
@@ -91,6 +97,7 @@ pub fn header(
 
 /// A loop known to be longer than this must not start to keep something for each turn.
 pub const LONGEST_LIST: f64 = 1e6;
+const LONGEST_TEXT: f64 = 1e7;
 
 pub fn has_fixed_size(sized: &Expr, cx: &Cx) -> bool {
     let known = cx.types.of(sized);

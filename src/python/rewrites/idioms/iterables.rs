@@ -37,8 +37,10 @@ pub fn constructor(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         (_, Some(("list", []))) => Expr::List(vec![]),
         (_, Some(("tuple", []))) => Expr::Tuple(vec![]),
         (_, Some(("dict", []))) => Expr::Dict(vec![]),
-        (_, Some(("list", [iterable]))) => Expr::List(spread(iterable)),
-        (_, Some(("tuple", [iterable]))) => Expr::Tuple(spread(iterable)),
+        (_, Some(("list", [iterable]))) if cx.may_spread(iterable) => Expr::List(spread(iterable)),
+        (_, Some(("tuple", [iterable]))) if cx.may_spread(iterable) => {
+            Expr::Tuple(spread(iterable))
+        }
         (_, Some(("set", [iterable]))) => Expr::Set(spread(iterable)),
         (_, Some(("dict", [dict]))) if cx.is(dict, kind::DICT) => {
             Expr::Dict(vec![(None, dict.clone())])
@@ -90,7 +92,7 @@ fn is_new_list(expr: &Expr, cx: &Cx) -> bool {
 
 /// No `StopIteration` can come out of it, which generators, lists and `map` each treat differently.
 pub fn is_interchangeable(expr: &Expr, cx: &Cx) -> bool {
-    !expr.is_tied_to_scope() && (!cx.types.survey.stops || cx.is_quiet(expr))
+    !expr.is_tied_to_scope() && (!cx.types.survey.stops || cx.runs_quietly(expr))
 }
 
 /// `range(3)` as `0,1,2`
@@ -329,7 +331,12 @@ pub fn bounds(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Subscript(sequence, index) = expr else {
         return vec![];
     };
-    let is_length = |bound: &Expr| bound.as_length() == Some(sequence) && cx.is_quiet(sequence);
+    // The right side of `+=` runs between the read and the store, and may move the end.
+    let is_length = |bound: &Expr| {
+        bound.as_length() == Some(sequence)
+            && cx.is_quiet(sequence)
+            && !(slot.usage == Use::Update && cx.types.of(sequence).resized)
+    };
     let is_last = |bound: &Expr| matches!(bound, Expr::Binary(length, BinOp::Sub, one) if one.as_i64() == Some(1) && is_length(length));
     let offer = match &**index {
         Expr::Slice(bounds) => {
@@ -441,5 +448,15 @@ mod tests {
             "range(u),s[:-1],a[-1]",
         );
         keeps(ITERABLE, "s[0::-1],u[0:2],d[len(d)-1],a[len(a)-2]");
+    }
+
+    #[test]
+    fn the_end_may_move_during_an_update() {
+        let check = Check::of(&[ITERABLE, ASSIGNMENT]);
+        check.stays("a=[1,2,3];a[len(a)-1]+=a.pop(0)");
+        check.becomes(
+            "a=[1,2,3];a.pop();a[len(a)-1]+=1",
+            "a=[1,2,3];a.pop();a[-1]+=1",
+        );
     }
 }

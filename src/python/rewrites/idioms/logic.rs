@@ -68,6 +68,7 @@ pub fn opposites(test: &Expr, cx: &Cx) -> Vec<Expr> {
                 // A NaN, like a set, may be neither less nor greater.
                 CmpOp::Lt | CmpOp::Le | CmpOp::Gt | CmpOp::Ge => {
                     cx.are([left, right], kind::INTEGER | kind::STR | kind::NONE)
+                        && cx.may_reword([left, right])
                 }
                 _ => true,
             };
@@ -200,10 +201,7 @@ impl Chain {
             links.iter().map(|link| link.0).collect(),
         )];
         if let Some((left, op, right)) = expr.as_comparison()
-            && let Some(mirrored) = op.mirrored()
-            && (left.is_literal()
-                || right.is_literal()
-                || cx.are([left, right], kind::SCALAR) && cx.commute(left, right))
+            && let Some(mirrored) = cx.mirrored(left, op, right)
         {
             forms.push(Self(vec![right.clone(), left.clone()], vec![mirrored]));
         }

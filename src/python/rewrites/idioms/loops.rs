@@ -4,7 +4,9 @@ use super::headers::{Shift, header, indexed, substitute};
 use super::logic::negated;
 use super::shapes::{as_expression, edit, has_jump, mentions, replace};
 use super::{TEST, polished};
-use crate::python::ast::{Expr, For, LogicOp, Stmt, StmtKind, Use, walk_exprs, walk_stmts_mut};
+use crate::python::ast::{
+    Expr, For, LogicOp, Stmt, StmtKind, Use, walk_exprs, walk_stmts, walk_stmts_mut,
+};
 use crate::python::rewrites::{Cx, Edit, Spot, Tail};
 use crate::python::types::kind;
 
@@ -115,7 +117,7 @@ fn first_operand(expr: &mut Expr) -> Option<&mut Expr> {
 }
 
 /// `return` → `break` in a function's last loop, and `break` → `return` before a lone `return x`
-pub fn leaving(stmts: &[Stmt], spot: &Spot, _: &Cx) -> Vec<Edit> {
+pub fn leaving(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     fn exchange(block: &mut [Stmt], old: &StmtKind) {
         for stmt in block {
             match &stmt.kind {
@@ -129,7 +131,9 @@ pub fn leaving(stmts: &[Stmt], spot: &Spot, _: &Cx) -> Vec<Edit> {
     }
     let following = match stmts {
         [_] if spot.tail == Tail::Return => StmtKind::Return(None),
-        [_] if spot.tail == Tail::Exit => StmtKind::Expr(Expr::call(Expr::builtin("exit"), vec![])),
+        [_] if spot.tail == Tail::Exit && cx.ends_with_module() => {
+            StmtKind::Expr(Expr::call(Expr::builtin("exit"), vec![]))
+        }
         [
             _,
             Stmt {
@@ -146,7 +150,7 @@ pub fn leaving(stmts: &[Stmt], spot: &Spot, _: &Cx) -> Vec<Edit> {
     };
     // A handler could catch an exit, but not a `break`.
     let mut guarded = spot.guarded;
-    crate::python::ast::walk_stmts(&stmts[..1], &mut |stmt| {
+    walk_stmts(&stmts[..1], &mut |stmt| {
         guarded |= matches!(stmt.kind, StmtKind::Try(_) | StmtKind::With(_))
     });
     if guarded && spot.tail == Tail::Exit && stmts.len() == 1 {
@@ -163,6 +167,18 @@ pub fn leaving(stmts: &[Stmt], spot: &Spot, _: &Cx) -> Vec<Edit> {
     } else {
         vec![edit(1, [changed])]
     }
+}
+
+fn may_stop_early(body: &[Stmt]) -> bool {
+    let mut stops = has_jump(body, &StmtKind::Break);
+    walk_stmts(body, &mut |stmt| {
+        stops |= matches!(stmt.kind, StmtKind::Return(_))
+    });
+    walk_exprs(body, &mut |expr, _| {
+        stops |= matches!(expr, Expr::Yield(_) | Expr::Attribute(_, "exit"))
+            || matches!(expr.as_builtin(), Some("exit" | "quit"));
+    });
+    stops
 }
 
 /// `for _ in range(n)` → `for _ in' '*n`, `for i in range(len(a)):f(a[i])` → `for x in a:f(x)`
@@ -184,10 +200,16 @@ pub fn iteration(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             })),
         )
     };
-    let mut offers: Vec<Edit> = header(&each.target, &each.iter, &used, cx)
-        .into_iter()
-        .map(|(target, iter)| with(target, iter, each.body.clone()))
-        .collect();
+    let mut offers: Vec<Edit> = header(
+        &each.target,
+        &each.iter,
+        &used,
+        may_stop_early(&each.body),
+        cx,
+    )
+    .into_iter()
+    .map(|(target, iter)| with(target, iter, each.body.clone()))
+    .collect();
     if let Some((sequence @ Expr::Name(source), item)) = indexed(&each.target, &each.iter)
         && let Some(index) = each
             .target
@@ -294,5 +316,31 @@ mod tests {
         block_keeps(LOOP, "for k in range(1,i+1):k=k*2");
         block_keeps(LOOP, "for k in range(i):u()\nu(k)");
         block_keeps(LOOP, "for k in range(len(a)):a.append(a[k])");
+    }
+
+    #[test]
+    fn an_importer_would_go_on_without_an_exit() {
+        let source = "for k in input():\n if k:exit()\n del k";
+        Check::of(&[LOOP]).becomes(source, &source.replace("exit()", "break"));
+        Check::of(&[LOOP]).library().stays(source);
+        Check::of(&[BRANCH])
+            .library()
+            .stays("if input():exit()\nimport m");
+    }
+
+    #[test]
+    fn a_count_that_may_be_huge_makes_no_string() {
+        block_keeps(
+            LOOP,
+            "for k in range(10**18):del a[0]\nfor k in range(1<<40):print()",
+        );
+        let early = "for k in range(i):\n if u():break";
+        block_keeps(LOOP, early);
+        block_shortens(LIKELY_TYPE, early, "for _ in' '*i:\n if u():break");
+        block_shortens(
+            LOOP,
+            "for k in range(i%99):\n if u():break",
+            "for _ in' '*(i%99):\n if u():break",
+        );
     }
 }

@@ -1,5 +1,6 @@
 //! Calls of `print`.
 
+use super::headers::LONGEST_LIST;
 use super::shapes::{as_expression, edit, replace};
 use super::text::{Template, text};
 use crate::python::ast::{CompKind, Expr, Field, Fit, Keyword, Part, Slot, Stmt, StmtKind, Use};
@@ -396,7 +397,8 @@ pub fn repeated(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         let fits = each.orelse.is_empty()
             && cx.types.survey.is_confined(variable)
             && is_invariant
-            && (cx.is(count, kind::INTEGER) || cx.is_ordinary());
+            && cx.is_count(count)
+            && cx.types.of(count).range.low <= LONGEST_LIST;
         let lines = Expr::binary(
             line.shortest(Slot::value(crate::python::ast::Prec::Term), cx),
             crate::python::ast::BinOp::Mul,
@@ -460,5 +462,27 @@ mod tests {
             "class A:__str__=lambda k:print(1)or''\nk=A();print('a');print(k)",
         );
         block_keeps(PRINT, "if p:k=1\nprint('a');print(k)");
+    }
+
+    #[test]
+    fn showing_an_object_may_do_more() {
+        let shown = |body: &str| {
+            format!(
+                "class A:\n def f(k):print(1)\n def g(k):return 1\n def __str__(k):{body}\nm=A()\n"
+            )
+        };
+        for body in [
+            "k.f();return''",
+            "return'%s'%a.pop()",
+            "k.b.sort();return''",
+        ] {
+            block_keeps(PRINT, &(shown(body) + "print('a');print(m)"));
+        }
+        let quiet = shown("b=[];b.append(k.g());return'%s'%b");
+        block_shortens(
+            PRINT,
+            &format!("{quiet}print('a');print(m)"),
+            &format!("{quiet}print(f'a\\n{{m}}')"),
+        );
     }
 }

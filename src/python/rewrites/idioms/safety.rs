@@ -1,6 +1,6 @@
 //! When code may be moved, repeated or dropped, given what is known of its types.
 
-use crate::python::ast::{BinOp, CmpOp, Expr, Field, Name, Part, UnaryOp, VarId};
+use crate::python::ast::{BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, UnaryOp, VarId};
 use crate::python::rewrites::Cx;
 use crate::python::types::{Kinds, kind};
 
@@ -51,6 +51,41 @@ impl Cx<'_> {
     /// Evaluating it changes nothing, though it may fail.
     pub fn is_quiet(&self, expr: &Expr) -> bool {
         self.is_calm(expr, true)
+    }
+
+    /// The same, for a generator that is also run to its end.
+    pub fn runs_quietly(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Comp(comp) if comp.kind == CompKind::Generator => {
+                self.is_quiet(&Expr::Comp(Box::new(Comp {
+                    kind: CompKind::List,
+                    ..(**comp).clone()
+                })))
+            }
+            _ => self.is_quiet(expr),
+        }
+    }
+
+    /// Another operator may take these operands, and no message that the program reads will change.
+    pub fn may_reword(&self, operands: [&Expr; 2]) -> bool {
+        !self.types.survey.reads_type_errors
+            || self.are(operands, kind::NUMBER)
+            || self.are(operands, kind::STR)
+    }
+
+    /// The same for a `*` before an iterable.
+    pub fn may_spread(&self, iterable: &Expr) -> bool {
+        !self.types.survey.reads_type_errors || self.is(iterable, kind::SIZED | kind::ITERATOR)
+    }
+
+    /// A string or a list may be multiplied by it, where `range` took it.
+    pub fn is_count(&self, count: &Expr) -> bool {
+        self.is(count, kind::INTEGER) || self.is_ordinary() && !self.types.survey.reads_type_errors
+    }
+
+    /// Reaching the end of the module does what `exit()` does: no importer goes on.
+    pub fn ends_with_module(&self) -> bool {
+        !self.options.library && self.options.entry_points.is_empty()
     }
 
     fn is_calm(&self, expr: &Expr, may_fail: bool) -> bool {
@@ -217,6 +252,24 @@ impl Cx<'_> {
         self.facts.can_swap(first, second) || one_way(first, second) || one_way(second, first)
     }
 
+    /// The same for a test, whose truth may change though it stays the same object.
+    pub fn commutes_with_test(&self, value: &Expr, test: &Expr) -> bool {
+        if self.is(test, kind::SCALAR | kind::TUPLE | kind::OBJECT) {
+            self.commute(value, test)
+        } else {
+            self.commute(value, &test.clone().not())
+        }
+    }
+
+    /// The comparison with its operands swapped, if that means the same.
+    pub fn mirrored(&self, left: &Expr, op: CmpOp, right: &Expr) -> Option<CmpOp> {
+        let swaps = left.is_literal()
+            || right.is_literal()
+            || self.are([left, right], kind::SCALAR) && self.commute(left, right);
+        op.mirrored()
+            .filter(|&mirrored| swaps && (mirrored == op || self.may_reword([left, right])))
+    }
+
     /// Nothing that `other` does can change the value of `expr`.
     pub fn is_steady(&self, expr: &Expr, other: &Expr) -> bool {
         let rebinds =
@@ -237,5 +290,27 @@ impl Cx<'_> {
             }
             _ => false,
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn a_message_that_is_read_keeps_its_words() {
+        let caught = |code: &str, class: &str| format!("try:{code}\nexcept {class} as e:u(e)");
+        block_keeps(ITERABLE, &caught("u(list(v),[*map(v,a)])", "TypeError"));
+        block_keeps(ASSIGNMENT, &caught("s=s+1", "TypeError"));
+        block_keeps(
+            COMPARISON,
+            &caught("u(1if i<'a'else 2,not u>'a')", "TypeError"),
+        );
+        block_keeps(ARITHMETIC, &caught("u(1./(i%9))", "ZeroDivisionError"));
+        block_shortens(
+            ITERABLE,
+            &caught("u(list(d))", "TypeError"),
+            &caught("u([*d])", "TypeError"),
+        );
     }
 }

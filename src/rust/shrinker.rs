@@ -15,6 +15,9 @@ use super::syntax::{Tree, print};
 use super::{repeats, rewrites};
 use crate::shrink::{Gate, Options, Rewrite, Shrunk, Site};
 
+/// Without it the file stays as it is. A search that bisects sites takes them in order of name,
+/// and this must come first, or it would be blamed for whatever failed before it.
+const ALL: Rewrite = Rewrite::safe("all rewrites");
 const SPACING: Rewrite = Rewrite::safe("spacing");
 const NAMES: Rewrite = Rewrite::safe("names");
 const PATHS: Rewrite = Rewrite::safe("paths");
@@ -61,7 +64,7 @@ pub fn shrink<'a>(
     compiler: Option<&'a dyn Compiler>,
 ) -> Option<Shrunk> {
     let program = Program::of(&tree, options);
-    if program.reads_positions || !gate.admits(SPACING, 0) {
+    if program.reads_positions || !gate.admits(ALL, 0) {
         return None;
     }
     let edition = tree.edition;
@@ -163,7 +166,9 @@ impl Shrinker<'_> {
     }
 
     fn finish(&mut self) {
-        let tokens = choose::choose(&self.draft.tree);
+        let unknown = Bindings::default();
+        let types = self.mir.as_ref().map_or(&unknown, |mir| &mir.bindings);
+        let tokens = choose::choose(&self.draft.tree, types);
         self.draft.tree.respell(tokens);
         self.apply(&[rewrites::CLOSE]);
     }

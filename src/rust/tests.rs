@@ -109,12 +109,28 @@ fn a_binding_never_takes_the_name_of_a_constant() {
 }
 
 #[test]
+fn a_function_and_a_type_that_are_imported_get_different_names() {
+    becomes(
+        "use shapes::{Ball,make};mod shapes{pub enum Ball{}pub fn make(){}}fn main(){make::<Ball>()}",
+        "use c::{a,b};mod c{pub enum a{}pub fn b(){}}fn main(){b::<a>()}",
+    );
+}
+
+#[test]
+fn a_binding_never_takes_the_name_of_a_unit_variant_that_it_may_hold() {
+    becomes(
+        "enum Side{Near}fn main(){f(Side::Near,|side|g(side))}",
+        "enum a{a}fn main(){f(a::a,|b|g(b))}",
+    );
+}
+
+#[test]
 fn each_kind_of_name_is_renamed() {
     becomes(
         "struct Pair<'life,Item>{left:&'life Item}enum Side{Near}macro_rules!twice{($value:expr)=>{$value}}\
          fn main(){let left=twice!(1);'outer:loop{loop{f(Pair{left},Side::Near);break 'outer}}}",
-        "struct a<'a,a>{a:&'a a}enum b{a}macro_rules!a{($a:expr)=>{$a}}\
-         fn main(){let a=a!(1);'a:loop{loop{f(a{a},b::a);break 'a}}}",
+        "struct a<'a,a>{a:&'a a}enum b{b}macro_rules!a{($a:expr)=>{$a}}\
+         fn main(){let a=a!(1);'a:loop{loop{f(a{a},b::b);break 'a}}}",
     );
 }
 
@@ -225,6 +241,22 @@ fn the_gate_switches_single_sites_off() {
         None,
     );
     assert_eq!(closed.unwrap().code, source);
+}
+
+#[test]
+fn the_site_that_all_others_need_is_the_first_to_be_bisected() {
+    let source = b"fn main() { let value: u8 = 1 + 2; f(value) }";
+    let (gate, options) = (Gate::open(false), Options::default());
+    shrink(source, Edition::E2021, &options, &gate, None).unwrap();
+    let first = gate.into_admitted()[0];
+    assert!(first.rewrite.name < "annotated-lets");
+    let is_first = |site: Site| site == first;
+    let gate = Gate::filtered(false, &is_first);
+    let shrunk = shrink(source, Edition::E2021, &options, &gate, None);
+    assert_eq!(
+        shrunk.unwrap().code,
+        b"fn main(){let value:u8=1+2;f(value)}"
+    );
 }
 
 #[test]

@@ -12,7 +12,7 @@ use crate::rust::edit::Context;
 use crate::rust::names::Role;
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::precedence::Precedence;
-use crate::rust::syntax::token::listed;
+use crate::rust::syntax::token::{listed, words};
 use crate::rust::syntax::{Node, NodeId, literal};
 
 /// Standard methods that leave their receiver as it is.
@@ -28,6 +28,10 @@ const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_i
     zip take skip cloned copied to_uppercase to_lowercase replace size_of drop count_ones to_ascii_uppercase \
     to_ascii_lowercase wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul or and or_else and_then map_or map_err ok_or as_deref \
     saturating_add saturating_sub is_alphabetic is_ascii_digit is_whitespace leading_zeros trailing_zeros";
+
+/// Besides plain data, the parts of a type that hold no code and no stream.
+const SILENT_TYPES: &str = "mut Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
+    SplitAsciiWhitespace Peekable Enumerate Rev Zip Skip Take Copied Cloned Entry";
 
 const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep";
 
@@ -151,7 +155,7 @@ impl<'t> Context<'t> {
             PATH_EXPR => node.parent().kind() != CALL_EXPR && self.names().local(*node).is_none(),
             _ => false,
         };
-        let talk = self.program.mentions("stdin stdout stderr")
+        let talk = self.program.mentions("stdin stdout stderr File")
             || self
                 .tree
                 .root()
@@ -161,6 +165,11 @@ impl<'t> Context<'t> {
         self.summaries.values_talk.set(Some(talk));
         self.summaries.functions.borrow_mut().clear();
         talk
+    }
+
+    fn may_talk(&self, ty: Option<String>) -> bool {
+        let is_silent = |word: &str| listed(SILENT_TYPES, word) || self.is_plain_data(word);
+        self.values_talk() && !ty.is_some_and(|ty| words(&ty).all(is_silent))
     }
 
     /// Whether code of ours that `std` calls, such as a `Display` or an `Iterator`, can fail.
@@ -366,7 +375,10 @@ impl<'t> Context<'t> {
             effects
                 .writes
                 .extend((!is_shared && may_write(path, false)).then_some(RECEIVER));
-            effects.talks |= self.values_talk();
+            let ty = path
+                .enclosing(IMPL)
+                .and_then(|it| self.declared(it.self_type()?));
+            effects.talks |= self.may_talk(ty);
         } else if let Some(binding) =
             definition.filter(|_| symbol.is_some_and(|it| it.role == Role::Local))
         {
@@ -376,7 +388,7 @@ impl<'t> Context<'t> {
             let is_late = binding
                 .enclosing(LET_STMT)
                 .is_some_and(|it| it.expr().is_none());
-            effects.talks |= !is_plain && self.values_talk();
+            effects.talks |= !is_plain && self.may_talk(self.binding_type(binding));
             effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
             let can_change = binding.has(MUT_KW) || is_late || !is_plain;
             let is_written = can_change && may_write(path, is_plain);

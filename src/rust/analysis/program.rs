@@ -9,15 +9,25 @@ use crate::rust::syntax::{Node, Tree, literal, macros};
 use crate::shrink::Options;
 
 /// With any of these, the time of a drop can be seen or a value can change behind a `&`.
-const UNQUIET: &str = "Drop unsafe async Cell RefCell OnceCell LazyCell UnsafeCell Mutex RwLock Once \
-    OnceLock LazyLock Condvar Barrier atomic mpsc thread thread_local Weak downgrade strong_count \
-    try_unwrap unwrap_or_clone into_inner make_mut File OpenOptions BufWriter LineWriter net Command \
-    pipe StdinLock catch_unwind size_of_val align_of_val Any cfg cfg_attr ptr as_ptr ptr_eq";
+const UNQUIET: &str = "Drop unsafe async RefCell OnceCell LazyCell UnsafeCell Mutex RwLock Once \
+    OnceLock LazyLock Condvar Barrier atomic mpsc spawn thread_local Weak downgrade strong_count \
+    try_unwrap unwrap_or_clone into_inner make_mut OpenOptions LineWriter net pipe catch_unwind \
+    size_of_val align_of_val Any cfg cfg_attr ptr as_ptr ptr_eq set_var remove_var set_current_dir";
 
-/// These change what a later read of a file or of the environment finds.
-const ENVIRONMENT_CHANGES: &str = "set_var remove_var set_current_dir";
-const FILE_CHANGES: &str = "write copy rename remove_file remove_dir remove_dir_all create_dir \
-    create_dir_all hard_link symlink set_permissions DirBuilder";
+/// The same, for a program that has a word from each list.
+const UNQUIET_TOGETHER: [(&str, &str); 3] = [
+    ("cell", "Cell"),
+    ("process", "Command"),
+    ("Rc Arc", "get_mut"),
+];
+
+/// These change what a later read of a file finds.
+const FILE_CHANGES: &str = "write create create_new options copy rename remove_file remove_dir \
+    remove_dir_all create_dir create_dir_all hard_link symlink set_permissions DirBuilder";
+
+const OPERATOR_TRAITS: &str = "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr Index IndexMut \
+    Deref AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign \
+    ShlAssign ShrAssign";
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -95,31 +105,42 @@ impl Program {
                 .tokens
                 .iter()
                 .any(|token| token.kind == STRING && token.text.contains("p}"));
-        let is_unique_access = program.mentions("Rc Arc") && program.mentions("get_mut");
+        program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
         let changes_files = program.mentions("fs")
             && tree.tokens.iter().enumerate().any(|(at, token)| {
                 listed(FILE_CHANGES, &token.text) && !macros::is_call(&tree.tokens, at)
             });
+        let has_pair =
+            |(one, other): &(&str, &str)| program.mentions(one) && program.mentions(other);
         program.is_quiet = !(program.mentions(UNQUIET)
-            || program.mentions(ENVIRONMENT_CHANGES)
+            || UNQUIET_TOGETHER.iter().any(has_pair)
             || changes_files
+            || program.mentions("StdinLock") && program.may_lock_twice
+            || program.mentions("BufWriter") && !program.writes_through_one_buffer(tree)
             || program.uses_other_code
             || program.names_types
             || options.library
-            || is_unique_access
             || program.sees_addresses
             || program.is_library);
         program.silences_checks =
             program.mentions("arithmetic_overflow overflowing_literals unconditional_panic");
-        program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
         let implements_comparison = tree.tokens.windows(2).any(|pair| {
             listed("PartialEq PartialOrd", &pair[0].text)
                 && matches!(pair[1].kind, FOR_KW | L_ANGLE)
         });
         program.overloads_operators = program.uses_other_code
             || implements_comparison
-            || program.mentions("ops") && tree.all(IMPL_KW).next().is_some();
+            || program.mentions("ops")
+                && program.mentions(OPERATOR_TRAITS)
+                && tree.all(IMPL_KW).next().is_some();
         program
+    }
+
+    /// Then the output is the same whenever that buffer is dropped, even by a panic.
+    fn writes_through_one_buffer(&self, tree: &Tree) -> bool {
+        !self.mentions("print println stderr exit abort forget ManuallyDrop leak")
+            && only_call_in_main(tree, "stdout").is_some()
+            && only_call_in_main(tree, "BufWriter").is_some()
     }
 
     /// Whether any of these words is in the program.
@@ -188,18 +209,36 @@ fn prints_debug(tree: &Tree) -> bool {
         })
 }
 
-/// `main` asks for standard input once, outside any loop, and uses it on the spot.
+/// The call in `main` whose path is the one place where this word is, imports aside.
+fn only_call_in_main<'t>(tree: &'t Tree, word: &str) -> Option<Node<'t>> {
+    let is_said = |leaf: &Node| {
+        leaf.word() == word && (leaf.enclosing(USE).is_none() || leaf.is_before(&[AS_KW]))
+    };
+    let [only] = tree.all(IDENT).filter(is_said).collect::<Vec<_>>()[..] else {
+        return None;
+    };
+    let call = only.enclosing(PATH_EXPR)?.parent().of(CALL_EXPR)?;
+    is_in_main(call).then_some(call)
+}
+
+fn is_in_main(node: Node) -> bool {
+    node.enclosing(FN).is_some_and(|it| it.is_named("main"))
+        && node.enclosing(CLOSURE_EXPR).is_none()
+}
+
+/// `main` asks for standard input in one place, and calls one method of it.
 fn locks_once(tree: &Tree) -> bool {
-    let is_call =
-        |&at: &usize| &*tree.tokens[at].text == "stdin" && tree.leaf(at).enclosing(USE).is_none();
-    let calls: Vec<usize> = (0..tree.tokens.len()).filter(is_call).collect();
-    let [only] = calls[..] else { return false };
-    tree.leaf(only).enclosing(CALL_EXPR).is_some_and(|call| {
-        call.parent().kind() == METHOD_CALL_EXPR
-            && call
-                .enclosing(FN)
-                .is_some_and(|function| function.is_named("main"))
-            && call.enclosing(CLOSURE_EXPR).is_none()
+    let is_receiver = |value: Node| value.parent().kind() == METHOD_CALL_EXPR && is_in_main(value);
+    let is_used_once = |binding: Node| {
+        let mentions: Vec<Node> = tree
+            .all(IDENT)
+            .filter(|it| it.word() == binding.word())
+            .collect();
+        matches!(mentions[..], [_, only] if only.enclosing(PATH_EXPR).is_some_and(is_receiver))
+    };
+    only_call_in_main(tree, "stdin").is_some_and(|call| {
+        let binding = call.parent().of(LET_STMT).and_then(Node::pattern);
+        is_receiver(call) || binding.and_then(Node::name).is_some_and(is_used_once)
     })
 }
 

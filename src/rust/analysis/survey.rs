@@ -125,21 +125,23 @@ impl<'t> Context<'t> {
                     .filter(|it| matches!(it.kind(), STRUCT | ENUM | TYPE_ALIAS))
             };
             let holds_more = |item: Node| {
-                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM])
+                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM, MACRO_TYPE])
                     || item.tokens().iter().any(|it| {
-                        ["Std", "Mut", "Buf", "Lines", "Drain"]
+                        ["Std", "Mut", "Buf", "Lines", "Drain", "File"]
                             .iter()
                             .any(|part| it.text.contains(part))
                     })
             };
-            let names = types()
-                .filter_map(Node::name)
-                .map(|name| name.word().to_owned());
-            if types().any(holds_more) {
-                FxHashSet::default()
-            } else {
-                names.collect()
+            let name = |item: &Node<'t>| item.name().map_or("", Node::word);
+            let (mut others, mut plain): (Vec<Node>, Vec<Node>) =
+                types().partition(|&it| holds_more(it));
+            // What holds such a type is no plainer, and nor is its namesake.
+            while let Some(other) = others.pop() {
+                let holds_other =
+                    |item: &mut Node| item.tokens().iter().any(|it| it.name() == name(&other));
+                others.extend(plain.extract_if(.., holds_other));
             }
+            plain.iter().map(|it| name(it).to_owned()).collect()
         });
         plain.contains(name)
     }

@@ -6,6 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FIELDS, MEMBERS, Names, Role, TYPES, VALUES};
 use crate::rust::Edition;
+use crate::rust::analysis::types::{Bindings, dereferenced};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::token::{VERBATIM, listed, words};
 use crate::rust::syntax::{Kind, Node, Token, Tree};
@@ -23,6 +24,9 @@ struct Group<'t> {
     namespaces: u8,
     is_binding: bool,
     bars_bindings: bool,
+    /// rustc refuses a binding that is named as a unit variant of its own type is.
+    may_hold_enum: bool,
+    is_unit_variant: bool,
     is_lifetime: bool,
     is_metavariable: bool,
     conflicts: Vec<usize>,
@@ -36,6 +40,8 @@ impl Group<'_> {
         self.namespaces & other.namespaces != 0
             || self.is_binding && other.bars_bindings
             || self.bars_bindings && other.is_binding
+            || self.may_hold_enum && other.is_unit_variant
+            || self.is_unit_variant && other.may_hold_enum
     }
 }
 
@@ -87,8 +93,11 @@ fn fixed_names<'t>(tree: &'t Tree, names: &Names) -> [FxHashSet<&'t str>; 2] {
     [fields, others]
 }
 
-pub fn choose(tree: &Tree) -> Vec<Token> {
+pub fn choose(tree: &Tree, types: &Bindings) -> Vec<Token> {
     let names = Names::of(tree);
+    let enums = tree.all(ENUM).filter_map(Node::name);
+    let enums: FxHashSet<&str> = enums.map(Node::word).collect();
+    let is_enum = |ty: &str| words(dereferenced(ty)).take(1).any(|it| enums.contains(it));
     let mut index: FxHashMap<&str, usize> = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for (at, token) in tree
@@ -109,6 +118,14 @@ pub fn choose(tree: &Tree) -> Vec<Token> {
             continue;
         };
         group.bars_bindings |= symbol.bars_bindings;
+        let definition = tree.node(symbol.definition);
+        group.is_unit_variant |= definition.kind() == VARIANT
+            && !definition.holds(&[TUPLE_FIELD_LIST, RECORD_FIELD_LIST]);
+        group.may_hold_enum |= symbol.role == Role::Local
+            && !definition.has(MUT_KW)
+            && types
+                .get(&*token.text)
+                .is_none_or(|ty| ty.split('|').any(is_enum));
         match symbol.role {
             Role::Local | Role::Generic => group.is_binding = true,
             Role::Lifetime => {}

@@ -402,11 +402,12 @@ impl<'t> Resolver<'t> {
                     self.note(name, *meaning, at == 0 || at + 1 == path.len());
                 }
             }
-            let source = meanings
-                .last()
-                .copied()
-                .flatten()
-                .and_then(|it| it.definition);
+            // An import brings its name from both namespaces, and may not bring one twice.
+            let last = meanings.last().copied().flatten();
+            if let Some(symbol) = last.and_then(|it| it.symbol).filter(|_| is_leaf) {
+                self.names.symbols[symbol].namespaces |= TYPES | VALUES;
+            }
+            let source = last.and_then(|it| it.definition);
             let variants = source
                 .and_then(|it| it.child(VARIANT_LIST))
                 .filter(|_| branch.has(STAR));

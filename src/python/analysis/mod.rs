@@ -1,7 +1,9 @@
 //! What is known of a program: its variables, what it can see of itself, and what its code does.
 
 mod constants;
+mod definitions;
 mod effects;
+mod errors;
 mod exposure;
 pub mod liveness;
 mod reflection;

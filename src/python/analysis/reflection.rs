@@ -6,8 +6,8 @@ use super::sight::{Sight, is_dunder, is_mangled, words};
 use super::trace::{ScopeKind, looks_at_scope};
 use super::{Facts, exposure};
 use crate::python::ast::{
-    Block, CompKind, Expr, Handler, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
-    walk_exprs, walk_stmts,
+    Block, CompKind, Expr, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern, walk_exprs,
+    walk_stmts,
 };
 use crate::shrink::Options;
 
@@ -86,56 +86,16 @@ impl Sight {
 
 pub(super) struct Finder<'a> {
     pub sight: Sight,
-    facts: &'a Facts,
+    pub facts: &'a Facts,
     pub library: bool,
     /// The variables that `except` binds.
-    caught: FxHashSet<VarId>,
+    pub caught: FxHashSet<VarId>,
     decorated: FxHashSet<VarId>,
     /// The nodes that make an iterator only for it to be used up on the spot.
     consumed: FxHashSet<*const Expr>,
 }
 
 impl Finder<'_> {
-    fn handler(&mut self, handler: &Handler, body: &[Stmt]) {
-        let mut classes = Vec::new();
-        if let Some(class) = &handler.class {
-            class.walk(Slot::VALUE, &mut |part, _| match part.as_name() {
-                Some(name) if name.id == VarId::BUILTIN => classes.push(name.text),
-                // A variable may hold any class.
-                Some(name) if self.facts.var(name).is_param => classes.push("Exception"),
-                _ => {}
-            });
-        }
-        self.caught.extend(handler.name.map(|name| name.id));
-        let shown = handler
-            .name
-            .is_some_and(|name| self.facts.var(name).reads > 0);
-        if shown {
-            self.shows_errors(&classes);
-        }
-        self.sight.missing_attributes |= classes.contains(&"AttributeError");
-        let catches_all =
-            handler.class.is_none() || classes.iter().any(|class| class.ends_with("Exception"));
-        let by_name = classes
-            .iter()
-            .any(|class| matches!(*class, "NameError" | "UnboundLocalError"));
-        if !by_name && !catches_all {
-            return;
-        }
-        walk_exprs(body, &mut |expr, slot| {
-            if let Expr::Name(name) = expr
-                && slot.usage != Use::Store
-            {
-                let var = self.facts.var(*name);
-                if !var.dominated || by_name && !var.is_param {
-                    self.sight.tried.insert(name.id);
-                } else if shown && slot.usage == Use::Callee && !self.library {
-                    self.sight.named.insert(name.id);
-                }
-            }
-        });
-    }
-
     fn stmt(&mut self, stmt: &Stmt) {
         match &stmt.kind {
             StmtKind::Import(aliases) => aliases.iter().for_each(|alias| self.import(alias.path)),
@@ -239,66 +199,6 @@ impl Finder<'_> {
             let is_default = matches!(&stmt.kind, StmtKind::Def(def) if !def.decorators.iter().any(|known| std::ptr::eq(known, expr)));
             self.expr(expr, slot.usage, discreet && !is_default);
         });
-    }
-
-    /// Notes the attribute names that a string, or a display of strings, spells.
-    fn member_strings(&mut self, names: &Expr) {
-        match names {
-            Expr::Tuple(items) | Expr::List(items) | Expr::Set(items) => {
-                items.iter().for_each(|item| self.member_strings(item))
-            }
-            _ => match names.as_string() {
-                Some(text) => words(&text).for_each(|word| {
-                    self.word(word);
-                    self.sight.docstrings |= word == "__doc__";
-                    self.sight.function_names |= matches!(word, "__name__" | "__qualname__");
-                    self.sight.class_names |=
-                        matches!(word, "__name__" | "__qualname__" | "__class__");
-                    self.sight.member_words.insert(word);
-                    self.sight.changing_members.insert(word);
-                }),
-                None => self.sight.members = true,
-            },
-        }
-    }
-
-    fn string(&mut self, text: &[u32]) {
-        if !text
-            .iter()
-            .any(|&point| matches!(char::from_u32(point), Some('_' | '{' | '%')))
-        {
-            return;
-        }
-        let text: String = text
-            .iter()
-            .filter_map(|&point| char::from_u32(point))
-            .collect();
-        if text.contains("__") {
-            words(&text)
-                .filter(|word| is_mangled(word))
-                .for_each(|word| self.word(word));
-        }
-        self.sight.globals |= text.contains("__main__") && text != "__main__";
-        self.sight.exception_names |= text.contains("%r") || text.contains("!r");
-        let logs = |field| {
-            ["%(", "{"]
-                .iter()
-                .any(|opening| text.contains(&format!("{opening}{field}")))
-        };
-        self.sight.source |= logs("lineno") && !self.library;
-        if logs("funcName") {
-            self.word("co_name");
-        }
-        // `str.format` reads the attributes of `{0.name}`.
-        for field in text
-            .split('{')
-            .skip(1)
-            .filter_map(|rest| rest.split(['}', ':', '!']).next())
-        {
-            if let Some((_, attributes)) = field.split_once('.') {
-                self.member_strings(&Expr::str(attributes));
-            }
-        }
     }
 
     /// A `discreet` value is used in a way that cannot show the name of its class or function.

@@ -1,9 +1,9 @@
-//! The modules and names through which a program can look at itself.
+//! The modules, names and strings through which a program can look at itself.
 
 use super::reflection::Finder;
-use super::sight::{is_dunder, is_mangled};
+use super::sight::{is_dunder, is_mangled, words};
 use super::stdlib;
-use crate::python::ast::Ident;
+use crate::python::ast::{Expr, Ident};
 
 impl Finder<'_> {
     pub(super) fn import(&mut self, module: Ident) {
@@ -96,20 +96,63 @@ impl Finder<'_> {
         }
     }
 
-    pub(super) fn shows_errors(&mut self, classes: &[Ident]) {
-        let catches = |class| {
-            classes
-                .iter()
-                .any(|caught| [class, "Exception", "BaseException"].contains(caught))
-        };
-        if self.library {
+    /// Notes the attribute names that a string, or a display of strings, spells.
+    pub(super) fn member_strings(&mut self, names: &Expr) {
+        match names {
+            Expr::Tuple(items) | Expr::List(items) | Expr::Set(items) => {
+                items.iter().for_each(|item| self.member_strings(item))
+            }
+            _ => match names.as_string() {
+                Some(text) => words(&text).for_each(|word| {
+                    self.word(word);
+                    self.sight.docstrings |= word == "__doc__";
+                    self.sight.function_names |= matches!(word, "__name__" | "__qualname__");
+                    self.sight.class_names |=
+                        matches!(word, "__name__" | "__qualname__" | "__class__");
+                    self.sight.member_words.insert(word);
+                    self.sight.changing_members.insert(word);
+                }),
+                None => self.sight.members = true,
+            },
+        }
+    }
+
+    pub(super) fn string(&mut self, text: &[u32]) {
+        if !text
+            .iter()
+            .any(|&point| matches!(char::from_u32(point), Some('_' | '{' | '%')))
+        {
             return;
         }
-        let sight = &mut self.sight;
-        sight.class_names |= catches("TypeError") || catches("AttributeError");
-        sight.members |= catches("AttributeError");
-        sight.function_names |= classes.contains(&"TypeError");
-        sight.signatures |= classes.contains(&"TypeError");
-        sight.variables |= classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
+        let text: String = text
+            .iter()
+            .filter_map(|&point| char::from_u32(point))
+            .collect();
+        if text.contains("__") {
+            words(&text)
+                .filter(|word| is_mangled(word))
+                .for_each(|word| self.word(word));
+        }
+        self.sight.globals |= text.contains("__main__") && text != "__main__";
+        self.sight.exception_names |= text.contains("%r") || text.contains("!r");
+        let logs = |field| {
+            ["%(", "{"]
+                .iter()
+                .any(|opening| text.contains(&format!("{opening}{field}")))
+        };
+        self.sight.source |= logs("lineno") && !self.library;
+        if logs("funcName") {
+            self.word("co_name");
+        }
+        // `str.format` reads the attributes of `{0.name}`.
+        for field in text
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split(['}', ':', '!']).next())
+        {
+            if let Some((_, attributes)) = field.split_once('.') {
+                self.member_strings(&Expr::str(attributes));
+            }
+        }
     }
 }

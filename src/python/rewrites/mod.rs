@@ -10,6 +10,7 @@ mod declarations;
 mod entry;
 mod functions;
 mod idioms;
+mod import_forms;
 mod imports;
 mod keywords;
 mod lambdas;
@@ -77,7 +78,7 @@ pub const LATE: &[(Rewrite, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 /// Run once, after the rounds. They hide from other rewrites what they touch.
 pub const FINISHING: &[(Rewrite, Pass)] = &[
     (repeats::REPEAT, repeats::keep),
-    (imports::IMPORTS, imports::choose_forms),
+    (imports::IMPORTS, import_forms::choose),
     (aliases::ALIAS, aliases::introduce),
     (idioms::PHRASES, idioms::shared_phrases),
     (dead_code::DEAD_STORE, dead_code::stores),

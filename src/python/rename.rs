@@ -82,7 +82,12 @@ impl<'a> Renaming<'a> {
     ) -> Self {
         let trace = &facts.trace;
         let (mut captures, mut caught) = (FxHashSet::default(), FxHashSet::default());
+        // A `__private` member is stored under the name of its class, so no two may share one.
+        let mut unique = FxHashSet::default();
         walk_stmts(module, &mut |stmt| match stmt.kind {
+            StmtKind::Class(_) if facts.sight.mangles => {
+                stmt.binds(&mut |name| _ = unique.insert(name.id))
+            }
             StmtKind::Match(..) => stmt.binds(&mut |name| _ = captures.insert(name.id)),
             StmtKind::Try(_) => stmt.binds(&mut |name| _ = caught.insert(name.id)),
             _ => {}
@@ -103,8 +108,12 @@ impl<'a> Renaming<'a> {
                 id,
                 name: var.text,
                 weight: 0,
-                scopes: vec![var.scope],
-                life: life(var, facts).filter(|_| !frees_early && !caught.contains(&id)),
+                scopes: [var.scope]
+                    .into_iter()
+                    .chain(unique.contains(&id).then_some(MODULE))
+                    .collect(),
+                life: life(var, facts)
+                    .filter(|_| !frees_early && !caught.contains(&id) && !unique.contains(&id)),
                 is_capture: captures.contains(&id),
                 is_hidden: options.library && var.scope == MODULE,
             });

@@ -104,6 +104,21 @@ fn traps_shrink_and_print_the_same() {
     }
 }
 
+/// Each file holds many programs, as what one can see of itself would shield the others.
+#[test]
+fn small_programs_print_the_same() {
+    let version = installed();
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/programs/python");
+    for path in python_files(&folder) {
+        let text = std::fs::read_to_string(&path).unwrap();
+        for source in text.split("\n\n\n") {
+            let code = min(source.as_bytes(), version);
+            let shown = String::from_utf8_lossy(&code);
+            assert_eq!(run(&code), run(source.as_bytes()), "{source}\n\n{shown}");
+        }
+    }
+}
+
 /// Tries a sample, or every file if `GOLF_EVERY_MODULE` is set.
 #[test]
 fn standard_modules_print_and_parse_back() {

@@ -8,7 +8,7 @@ use super::sight::is_dunder;
 use super::trace::{ScopeId, ScopeKind};
 use crate::python::ast::{
     Block, Class, Def, Expr, Ident, Keyword, Name, Param, ParamKind, Slot, Stmt, StmtKind, VarId,
-    walk_stmts,
+    intern, walk_exprs, walk_stmts,
 };
 use crate::shrink::Options;
 
@@ -39,6 +39,7 @@ impl Calls {
         let mut functions = FxHashSet::default();
         let mut collectors = FxHashSet::default();
         let mut passed: Vec<(Option<&Expr>, &Keyword)> = Vec::new();
+        let mut arguments = Vec::new();
         let mut collect = |params: &[Param]| {
             collectors.extend(
                 params
@@ -60,7 +61,8 @@ impl Calls {
             }
             stmt.exprs(&mut |expr, slot| {
                 expr.walk(slot, &mut |inner, _| match inner {
-                    Expr::Call(callee, _, keywords) => {
+                    Expr::Call(callee, args, keywords) => {
+                        arguments.extend(args);
                         passed.extend(keywords.iter().map(|keyword| (Some(&**callee), keyword)))
                     }
                     Expr::Lambda(params, _) => collect(params),
@@ -69,6 +71,9 @@ impl Calls {
             });
         });
         let mut calls = Self::default();
+        if facts.sight.foreign {
+            calls.pass_mappings(&arguments, &passed);
+        }
         for (callee, keyword) in passed {
             // `dict` keeps its keywords, and what passes them on later uses `**`.
             if callee.is_some_and(|callee| {
@@ -100,6 +105,22 @@ impl Calls {
         calls
     }
 
+    /// Foreign code may call what it is given with a mapping that it is given, as `Thread` does.
+    fn pass_mappings(&mut self, arguments: &[&Expr], passed: &[(Option<&Expr>, &Keyword)]) {
+        let is_mapping = |keyword: &Keyword| matches!(keyword.name, Some("kwargs" | "kwds"));
+        if passed.iter().any(|(_, keyword)| is_mapping(keyword)) {
+            self.spread.insert(None);
+        }
+        for argument in arguments {
+            if let Expr::Dict(entries) = argument {
+                let keys = entries
+                    .iter()
+                    .filter_map(|(key, _)| key.as_ref()?.as_string());
+                self.labels.extend(keys.map(|key| (None, intern(&key))));
+            }
+        }
+    }
+
     fn may_pass(&self, callee: Option<VarId>, label: Ident) -> bool {
         self.spread.contains(&callee)
             || self.labels.contains(&(callee, label))
@@ -112,6 +133,15 @@ fn is_plain_function(def: &Def, facts: &Facts) -> bool {
     def.decorators.is_empty()
         && facts.var(def.name).writes == 1
         && facts.scope_kind(def.name) != ScopeKind::Class
+}
+
+/// A generator or a coroutine has the `__name__` of its function.
+fn names_its_result(def: &Def) -> bool {
+    let mut found = def.is_async;
+    walk_exprs(&def.body, &mut |expr, _| {
+        found |= matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_))
+    });
+    found
 }
 
 /// What a class inherits from outside the program.
@@ -190,8 +220,8 @@ impl Definitions<'_> {
         let exported = library && (escapes || mark.exposed);
         let handed_out = exported || mark.rebound || sight.foreign && escapes && !is_method;
         // A frame shows the name of any function that runs, handed out or not.
-        let named =
-            sight.function_names && (escapes || sight.frames) || sight.named.contains(&def.name.id);
+        let named = sight.function_names && (escapes || sight.frames || names_its_result(def))
+            || sight.named.contains(&def.name.id);
         let own = if is_plain_function(def, facts) {
             Some(def.name.id)
         } else {
@@ -229,6 +259,16 @@ impl Definitions<'_> {
             );
         let overrides =
             is_method && (sight.third_party || sight.foreign && self.has_telling_class(var.scope));
+        // `dataclasses.replace` passes every field by keyword.
+        if def.name.text == "__init__"
+            && sight.modules.contains("dataclasses")
+            && self.has_telling_class(var.scope)
+        {
+            for param in rest {
+                self.exposure.edit(param.name.id).pinned |=
+                    sight.class_members.contains(param.name.text);
+            }
+        }
         for param in receiver {
             self.exposure.edit(param.name.id).pinned |=
                 inspected && !library || self.calls.every_label.contains(param.name.text);

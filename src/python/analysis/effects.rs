@@ -7,7 +7,7 @@ use super::trace::ScopeKind;
 use super::{Facts, stdlib};
 use crate::python::ast::{
     BinOp, Block, CmpOp, Comp, CompKind, Expr, Ident, Name, Slot, Stmt, StmtKind, UnaryOp, Use,
-    VarId, walk_stmts,
+    VarId, walk_exprs, walk_stmts,
 };
 use crate::shrink::Options;
 
@@ -92,6 +92,11 @@ pub fn is_hook(name: &str) -> bool {
                 | "__doc__"
                 | "__match_args__"
         )
+}
+
+fn makes_property(callee: &Expr) -> bool {
+    matches!(callee, Expr::Name(Name { text, .. }) | Expr::Attribute(_, text)
+        if matches!(*text, "property" | "cached_property"))
 }
 
 impl Facts {
@@ -430,6 +435,9 @@ impl Facts {
                     quiet.operators = false;
                 }
             }
+            StmtKind::Def(def) if def.decorators.iter().any(makes_property) => {
+                quiet = Quiet::default()
+            }
             StmtKind::Assign(targets, value) => {
                 for target in targets {
                     let member = match target {
@@ -437,16 +445,17 @@ impl Facts {
                         Expr::Attribute(_, name) if is_dunder(name) => name,
                         _ => continue,
                     };
-                    let is_property = value
-                        .as_call()
-                        .is_none_or(|(callee, _)| callee.as_builtin() == Some("property"))
-                        && matches!(value, Expr::Call(..));
-                    if is_property || is_hook(member) && !value.is_constant() {
+                    if is_hook(member) && !value.is_constant() {
                         quiet = Quiet::default();
                     }
                 }
             }
             _ => {}
+        });
+        walk_exprs(module, &mut |expr, slot| {
+            if slot.usage == Use::Callee && makes_property(expr) {
+                quiet = Quiet::default();
+            }
         });
         // A quiet property was judged on the hope that operators are quiet.
         quiet.attributes &= quiet.operators

@@ -26,6 +26,7 @@ pub struct Exposure {
     pub open_globals: bool,
     /// Names that no variable may be given.
     pub reserved: FxHashSet<Ident>,
+    pub spelt: FxHashSet<Ident>,
 }
 
 /// The text that `eval` or `exec` is given, or a text with the same names.
@@ -161,8 +162,13 @@ impl Exposure {
             Expr::Name(name) if slot.usage == Use::Fixed && postponed => {
                 self.edit(name.id).pinned = true
             }
-            Expr::Str(_) if slot.usage == Use::Fixed && sight.annotations => {
-                spelt.extend(words(&expr.as_string().unwrap_or_default()));
+            Expr::Str(_) if slot.usage == Use::Fixed => {
+                let text = expr.as_string().unwrap_or_default();
+                // A dataclass looks these up among the globals.
+                let is_marker = |word| matches!(word, "ClassVar" | "InitVar" | "KW_ONLY");
+                if sight.annotations || words(&text).any(is_marker) {
+                    spelt.extend(words(&text));
+                }
             }
             _ => {}
         });
@@ -179,6 +185,7 @@ impl Exposure {
             {
                 self.surrender(id);
             }
+            self.edit(id).named |= sight.in_messages.contains(&id);
             self.edit(id).exposed |= sight.tried.contains(&id)
                 || var.text.starts_with("__") && (global || var.captured)
                 || global
@@ -189,8 +196,9 @@ impl Exposure {
         let stars = facts.stars.iter().filter_map(|star| stdlib::module(star));
         self.reserved = stars
             .flat_map(|star| star.always.iter().copied())
-            .chain(spelt)
+            .chain(spelt.iter().copied())
             .collect();
+        self.spelt = spelt;
     }
 
     /// A class body reads a global for any name of its own that it has not bound yet.

@@ -1,8 +1,10 @@
 //! Marks each name after which its variable's value is never read: last reads and dead stores.
 
-use super::Facts;
-use super::trace::{MODULE, ScopeId};
-use crate::python::ast::{Block, Expr, Name, Slot, Stmt, StmtKind, Use};
+use rustc_hash::FxHashSet;
+
+use super::trace::{MODULE, ScopeId, ScopeKind};
+use super::{Facts, Var};
+use crate::python::ast::{Block, Expr, Name, Slot, Stmt, StmtKind, Use, VarId};
 
 /// The variables whose values may still be read.
 #[derive(Clone, Default)]
@@ -46,6 +48,43 @@ struct Marker<'a> {
     exits: Exits,
     /// Only what a loop's body reads first is wanted, so inner loops need one pass.
     sketching: bool,
+    /// If set, gathers what is live where a function starts.
+    at_entry: Option<Live>,
+}
+
+/// The locals that some path reads before it binds them, if no `with` swallows an error.
+pub(super) fn read_before_binding(module: &Block, facts: &Facts) -> FxHashSet<VarId> {
+    let is_doubtful = |var: &Var| {
+        !var.dominated
+            && !var.is_param
+            && !var.captured
+            && facts.trace.scopes[var.scope].kind == ScopeKind::Function
+    };
+    let doubtful: Vec<VarId> = facts
+        .vars()
+        .filter_map(|(id, var)| is_doubtful(var).then_some(id))
+        .collect();
+    if doubtful.is_empty() {
+        return FxHashSet::default();
+    }
+    let mut bits = Vec::new();
+    for (bit, id) in doubtful.iter().enumerate() {
+        bits.resize(id.index(), None);
+        bits.push(Some(bit));
+    }
+    let mut marker = Marker {
+        facts,
+        bits,
+        exits: Exits::default(),
+        sketching: false,
+        at_entry: Some(Live::default()),
+    };
+    marker.block(&mut module.clone(), &mut Live::default());
+    let live = marker.at_entry.unwrap_or_default();
+    let unbound = doubtful.into_iter().enumerate();
+    unbound
+        .filter_map(|(bit, id)| live.contains(bit).then_some(id))
+        .collect()
 }
 
 /// Sets [`Name::last`] on every name in an expression.
@@ -66,6 +105,7 @@ pub fn mark(module: &mut Block, facts: &Facts) {
         bits,
         exits: Exits::default(),
         sketching: false,
+        at_entry: None,
     }
     .block(module, &mut Live::default());
 }
@@ -186,7 +226,9 @@ impl Marker<'_> {
             StmtKind::With(with) => {
                 // The manager may swallow an exception.
                 let outer = self.exits.raised.clone();
-                self.exits.raised.add(live);
+                if self.at_entry.is_none() {
+                    self.exits.raised.add(live);
+                }
                 self.block(&mut with.body, live);
                 self.exprs(live, |visit| stmt.exprs_mut(visit));
                 live.add(&self.exits.raised);
@@ -203,7 +245,9 @@ impl Marker<'_> {
             }
             StmtKind::Def(def) if !self.sketching => {
                 let outer = std::mem::take(&mut self.exits);
-                self.block(&mut def.body, &mut Live::default());
+                let mut inside = Live::default();
+                self.block(&mut def.body, &mut inside);
+                self.at_entry.iter_mut().for_each(|all| all.add(&inside));
                 self.exits = outer;
             }
             StmtKind::Class(class) => self.block(&mut class.body, live),

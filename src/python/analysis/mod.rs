@@ -6,6 +6,7 @@ mod effects;
 mod errors;
 mod exposure;
 pub mod liveness;
+mod mismatches;
 mod reflection;
 mod resolve;
 mod sight;
@@ -44,7 +45,7 @@ pub struct Var {
     pub pinned: bool,
     /// The `__name__` of the function or class that is bound to it may be read.
     pub named: bool,
-    /// A nested function, lambda or generator uses it.
+    /// A nested function, lambda or generator uses it, or `super()` does.
     pub captured: bool,
     /// A nested function or generator writes it.
     pub written_remotely: bool,
@@ -120,8 +121,12 @@ impl Facts {
     }
 
     pub fn var(&self, name: Name) -> &Var {
+        self.var_by_id(name.id)
+    }
+
+    fn var_by_id(&self, id: VarId) -> &Var {
         self.vars
-            .get(name.id.index())
+            .get(id.index())
             .filter(|var| !var.text.is_empty())
             .unwrap_or(&self.unknown)
     }
@@ -221,6 +226,11 @@ impl Facts {
         self.exposure.reserved.contains(text)
     }
 
+    /// The names that text which is run, or looked up, spells.
+    pub fn spelt(&self) -> impl Iterator<Item = Ident> {
+        self.exposure.spelt.iter().copied()
+    }
+
     /// Whether a new variable in `scope` would go unnoticed.
     pub fn can_add_variable(&self, scope: ScopeId) -> bool {
         let own = &self.trace.scopes[scope];
@@ -316,6 +326,10 @@ impl Facts {
                 });
                 var.repeated = around.any(|region| trace.regions[region].repeats);
             }
+        }
+        for id in trace.receivers_of_super() {
+            vars[id.index()].captured = true;
+            vars[id.index()].reads += 1;
         }
         for var in &mut vars {
             var.dominated &= !var.deleted

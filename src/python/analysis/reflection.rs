@@ -2,17 +2,18 @@
 
 use rustc_hash::FxHashSet;
 
+use super::errors::Errors;
 use super::sight::{Sight, is_dunder, is_mangled, words};
 use super::trace::{ScopeKind, looks_at_scope};
 use super::{Facts, exposure};
 use crate::python::ast::{
-    Block, CompKind, Expr, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern, walk_exprs,
-    walk_stmts,
+    Block, CompKind, Expr, Ident, Keyword, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
+    walk_exprs, walk_stmts,
 };
 use crate::shrink::Options;
 
 impl Sight {
-    pub(super) fn of(module: &Block, facts: &Facts, options: &Options) -> Self {
+    pub(super) fn of<'a>(module: &'a Block, facts: &'a Facts, options: &Options) -> Self {
         let mut decorated = FxHashSet::default();
         walk_stmts(module, &mut |stmt| match &stmt.kind {
             StmtKind::Def(def) if !def.decorators.is_empty() => _ = decorated.insert(def.name.id),
@@ -28,8 +29,10 @@ impl Sight {
             caught: FxHashSet::default(),
             decorated,
             consumed: FxHashSet::default(),
+            errors: Errors::default(),
         };
         walk_stmts(module, &mut |stmt| finder.stmt(stmt));
+        finder.trace_errors(module);
         let mut sight = finder.sight;
         let members = facts
             .vars()
@@ -45,7 +48,10 @@ impl Sight {
             .any(|id| sight.escaping.contains(id));
         sight.catches |= options.library;
         sight.hooks |= options.library;
-        sight.lifetimes |= sight.foreign;
+        sight.lifetimes |= sight.foreign || sight.finalizers;
+        sight.members |= facts.trace.probes.iter().any(|(scope, call)| {
+            facts.trace.scopes[*scope].kind == ScopeKind::Class && exposure::sees_names(call)
+        });
         sight.class_names |= sight.mangles && sight.members;
         let is_eager = |module: &Ident| {
             matches!(
@@ -93,10 +99,11 @@ pub(super) struct Finder<'a> {
     decorated: FxHashSet<VarId>,
     /// The nodes that make an iterator only for it to be used up on the spot.
     consumed: FxHashSet<*const Expr>,
+    pub errors: Errors<'a>,
 }
 
-impl Finder<'_> {
-    fn stmt(&mut self, stmt: &Stmt) {
+impl<'a> Finder<'a> {
+    fn stmt(&mut self, stmt: &'a Stmt) {
         match &stmt.kind {
             StmtKind::Import(aliases) => aliases.iter().for_each(|alias| self.import(alias.path)),
             StmtKind::ImportStar(module) => self.import(module),
@@ -132,6 +139,7 @@ impl Finder<'_> {
                 }
             }
             StmtKind::With(with) => {
+                self.managers(with);
                 self.consumed.extend(
                     with.items
                         .iter()
@@ -163,7 +171,16 @@ impl Finder<'_> {
                         .class_receivers
                         .extend(def.params.first().map(|param| param.name.id));
                 }
-                self.sight.class_names |= matches!(def.name.text, "__new__" | "__class_getitem__");
+                match def.name.text {
+                    "__new__" | "__class_getitem__" => self.sight.class_names = true,
+                    "__exit__" | "__aexit__" => self.exit_method(def),
+                    "__get__" | "__set_name__" => {
+                        let owner = def.params.get(1 + usize::from(def.name.text == "__get__"));
+                        let owner = owner.map(|param| param.name.id);
+                        self.sight.class_receivers.extend(owner);
+                    }
+                    _ => {}
+                }
                 self.sight.lifetimes |= cleans_up_when_dropped(&def.body);
             }
             StmtKind::Assign(targets, value) => {
@@ -205,6 +222,15 @@ impl Finder<'_> {
     fn expr(&mut self, expr: &Expr, usage: Use, discreet: bool) {
         let discreet = discreet || !matches!(usage, Use::Value | Use::Iterated);
         let mut parts_discreet = false;
+        // Under another name, or handed to `map`, these take strings that are not in sight.
+        if usage != Use::Callee
+            && matches!(
+                self.name_of(expr),
+                Some("attrgetter" | "methodcaller" | "namedtuple" | "make_dataclass")
+            )
+        {
+            self.sight.members = true;
+        }
         match expr {
             Expr::Name(name) => {
                 if !discreet {
@@ -219,6 +245,7 @@ impl Finder<'_> {
                     ) && !self.consumed.contains(&std::ptr::from_ref(expr));
                 } else if is_dunder(name.text) {
                     self.word(name.text);
+                    self.sight.globals |= name.text == "__annotations__";
                     self.sight.module_docstring |= name.text == "__doc__";
                     self.sight.class_names |= matches!(name.text, "__class__" | "__qualname__");
                     self.sight.foreign |= name.text == "__import__" && usage != Use::Callee;
@@ -232,6 +259,7 @@ impl Finder<'_> {
             }
             Expr::Str(text) if usage != Use::Discarded => self.string(text),
             Expr::FString(parts) => {
+                self.format_fields(&as_template(parts));
                 for part in parts {
                     self.sight.exception_names |= matches!(part, Part::Field(field) if field.conversion.is_some_and(|letter| letter != 's'));
                 }
@@ -251,6 +279,12 @@ impl Finder<'_> {
             }
             Expr::Call(callee, args, keywords) => {
                 self.call(callee, args, discreet);
+                let is_labelled =
+                    |label| keywords.iter().any(|keyword| keyword.name == Some(label));
+                // A parser of arguments stores its results in any object that it is given.
+                if let Expr::Attribute(_, "parse_args" | "parse_known_args") = **callee {
+                    self.sight.members |= args.len() > 1 || is_labelled("namespace");
+                }
                 // A traceback goes to standard error unless it is given a file.
                 if matches!(
                     **callee,
@@ -258,7 +292,7 @@ impl Finder<'_> {
                         _,
                         "print_exc" | "print_exception" | "print_stack" | "print_tb"
                     )
-                ) && keywords.iter().any(|keyword| keyword.name == Some("file"))
+                ) && is_labelled("file")
                 {
                     self.word("format_exc");
                 }
@@ -267,6 +301,7 @@ impl Finder<'_> {
                 self.sight.iterators |= opens;
                 self.sight.files |= opens
                     && args.first().and_then(Expr::as_i64) != Some(0)
+                    && !only_reads(callee, args, keywords)
                     && !self.consumed.contains(&std::ptr::from_ref(expr));
                 let consumes = matches!(**callee, Expr::Attribute(_, "join"))
                     || matches!(
@@ -330,6 +365,8 @@ impl Finder<'_> {
             "help" => {
                 (sight.docstrings, sight.annotations, sight.variables) = (true, true, true);
             }
+            // Under another name it hides which values are files.
+            "open" => sight.finalizers |= aliased,
             "repr" | "ascii" => sight.exception_names = true,
             "id" if usage != Use::Fixed => (sight.lifetimes, sight.identities) = (true, true),
             "type" => sight.class_names |= !discreet,
@@ -364,23 +401,45 @@ impl Finder<'_> {
                     self.sight.signatures |= !is_class && attribute == "__qualname__";
                 }
             },
-            "__doc__" => match definition {
-                Some(id) => _ = self.sight.documented.insert(id),
-                None => self.sight.docstrings = true,
-            },
+            "__doc__" => {
+                self.sight
+                    .documented
+                    .extend(object.as_name().map(|name| name.id));
+                self.sight.docstrings |= definition.is_none();
+            }
             "__class__" => self.sight.class_names |= !discreet,
+            "__cause__" | "__context__" | "exceptions" => self.sight.exception_names |= !discreet,
+            "__dict__" => self.lists_members(object),
             _ => {}
         }
     }
 
+    /// The namespace of a function or a class holds its name, its docstring and its annotations.
+    fn lists_members(&mut self, object: &Expr) {
+        let definition = object
+            .as_name()
+            .filter(|&name| self.facts.is_definition(name));
+        self.sight.members = true;
+        self.sight.named.extend(definition.map(|name| name.id));
+        self.sight.documented.extend(definition.map(|name| name.id));
+    }
+
+    /// What a name or an attribute is called where it is defined.
+    pub(super) fn name_of(&self, expr: &Expr) -> Option<Ident> {
+        match expr {
+            Expr::Name(name) => Some(
+                self.facts
+                    .imported(expr)
+                    .map_or(name.text, |(_, item)| item),
+            ),
+            Expr::Attribute(_, attribute) => Some(attribute),
+            _ => None,
+        }
+    }
+
     fn call(&mut self, callee: &Expr, args: &[Expr], discreet: bool) {
-        let name = match callee {
-            Expr::Name(name) => self
-                .facts
-                .imported(callee)
-                .map_or(name.text, |(_, item)| item),
-            Expr::Attribute(_, attribute) => attribute,
-            _ => return,
+        let Some(name) = self.name_of(callee) else {
+            return;
         };
         let is_builtin = callee.as_builtin().is_some();
         self.sight
@@ -388,9 +447,16 @@ impl Finder<'_> {
             .extend(callee.as_name().filter(|_| !discreet).map(|name| name.id));
         match (name, args) {
             ("type", [_]) if is_builtin => self.sight.class_names |= !discreet,
-            ("type", _) | ("vars" | "dir", [_]) if is_builtin => self.sight.members = true,
+            ("type", _) if is_builtin => self.sight.members = true,
+            ("vars" | "dir", [object]) if is_builtin => self.lists_members(object),
+            ("dataclass", [_]) => self.sight.members = true,
+            _ if is_builtin && name.starts_with(char::is_uppercase) => {
+                self.sight.holds_errors |= !discreet
+            }
             ("getattr" | "setattr" | "hasattr" | "delattr", _) => {
-                self.member_strings(args.get(1).unwrap_or(&Expr::None));
+                let attribute = args.get(1).unwrap_or(&Expr::None);
+                self.errors.looks_up_names |= name == "getattr" && !attribute.is_literal();
+                self.member_strings(attribute);
             }
             ("attrgetter", _) => args.iter().for_each(|arg| self.member_strings(arg)),
             ("methodcaller", [method, ..]) => self.member_strings(method),
@@ -409,6 +475,7 @@ impl Finder<'_> {
                 }
             }
             ("__import__", [module, ..]) => {
+                self.sight.loose_modules = true;
                 self.import(module.as_string().map_or("importlib", |name| intern(&name)))
             }
             ("timeit" | "repeat" | "Timer", _) if self.sight.modules.contains("timeit") => {
@@ -428,6 +495,31 @@ impl Finder<'_> {
             _ => {}
         }
     }
+}
+
+/// Whether `open` is sure to give a file for reading, of which it does not matter when it closes.
+fn only_reads(callee: &Expr, args: &[Expr], keywords: &[Keyword]) -> bool {
+    let reads = |mode: &Expr| matches!(mode.as_string().as_deref(), Some("r" | "rb" | "rt"));
+    let may_be_mode = |keyword: &&Keyword| keyword.name.is_none_or(|name| name == "mode");
+    callee.as_builtin().is_some()
+        && !matches!(args.first(), Some(Expr::Int(_) | Expr::Starred(_)))
+        && args.get(1).is_none_or(reads)
+        && keywords
+            .iter()
+            .filter(may_be_mode)
+            .all(|keyword| reads(&keyword.value))
+}
+
+/// The text of an f-string, with `%s` for each field.
+fn as_template(parts: &[Part]) -> String {
+    let pieces = parts.iter().map(|part| match part {
+        Part::Text(text) => text
+            .iter()
+            .filter_map(|&point| char::from_u32(point))
+            .collect(),
+        Part::Field(_) => "%s".to_owned(),
+    });
+    pieces.collect()
 }
 
 /// Whether this is the body of a generator that runs code when it is dropped unfinished.

@@ -31,11 +31,13 @@ pub struct Sight {
     pub annotations: bool,
     /// When an object is freed.
     pub lifetimes: bool,
+    /// That is so of any object, and not only of what a call hands over.
+    pub finalizers: bool,
     /// A module that is not in the table is imported, which may do anything with what it is given.
     pub foreign: bool,
     /// One of those may also use any public attribute, and call any method by keyword.
     pub third_party: bool,
-    /// A file is opened and left for its last reference to close.
+    /// A file is opened for writing and left for its last reference to close.
     pub files: bool,
     /// Whether two equal values are the same object.
     pub identities: bool,
@@ -43,13 +45,19 @@ pub struct Sight {
     pub unknown_code: bool,
     pub metaclasses: bool,
     /// Some `__name` is stored under the name of its class.
-    pub(super) mangles: bool,
+    pub mangles: bool,
     /// Other code may run in the middle of a function, at `yield`, at `await` or in a thread.
     pub suspends: bool,
     pub patches_builtins: bool,
     /// The module is run again under another name, so its main guard matters.
     pub reimported: bool,
     pub catches: bool,
+    /// Which error is being handled, or was when another was raised.
+    pub handled_errors: bool,
+    /// An error of a builtin class is at hand other than through `except`.
+    pub holds_errors: bool,
+    /// `__import__` hands over a module.
+    pub loose_modules: bool,
     /// An `AttributeError` is caught by name.
     pub missing_attributes: bool,
     /// Operators or attributes may run code.
@@ -76,10 +84,14 @@ pub struct Sight {
     pub escaping: FxHashSet<VarId>,
     /// Names that are called for a value that is not raised at once.
     pub instantiated: FxHashSet<VarId>,
-    /// The first parameters of class methods.
-    pub(super) class_receivers: Vec<VarId>,
+    /// The parameters that Python passes a class, as it does to a class method.
+    pub class_receivers: Vec<VarId>,
     /// Variables that a `try` reads while it waits for a `NameError`, or to show a message.
     pub tried: FxHashSet<VarId>,
+    /// Locals that may be read while unbound, by code whose errors are caught.
+    pub unbound: FxHashSet<VarId>,
+    /// Functions and parameters that the message of a failed call may name.
+    pub(super) in_messages: FxHashSet<VarId>,
 }
 
 pub fn is_dunder(name: &str) -> bool {

@@ -22,7 +22,7 @@ impl Finder<'_> {
                 (sight.globals, sight.members, sight.signatures) = (true, true, true);
                 (sight.docstrings, sight.function_names, sight.class_names) = (true, true, true);
             }
-            "pydoc" | "cmd" | "unittest" | "pytest" | "fire" => {
+            "pydoc" | "cmd" | "unittest" | "pytest" | "mock" | "fire" => {
                 (sight.globals, sight.docstrings, sight.members) = (true, true, true);
             }
             "__main__" | "pickle" | "shelve" | "dill" | "cProfile" | "profile" | "code"
@@ -34,6 +34,10 @@ impl Finder<'_> {
             }
             "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
             "threading" | "signal" | "asyncio" | "_thread" => sight.suspends = true,
+            "weakref" | "gc" => sight.finalizers = true,
+            "csv" => sight.member_words.extend(words(
+                "delimiter doublequote escapechar lineterminator quotechar quoting skipinitialspace strict",
+            )),
             "builtins" => sight.patches_builtins |= !self.library,
             _ => {}
         }
@@ -76,20 +80,26 @@ impl Finder<'_> {
             "__mro__" | "mro" | "__bases__" | "__base__" | "__subclasses__"
             | "__init_subclass__" | "__orig_class__" => sight.class_names = true,
             "__annotations__"
+            | "__dataclass_fields__"
             | "get_type_hints"
             | "get_annotations"
             | "singledispatch"
             | "singledispatchmethod"
             | "__type_params__" => sight.annotations = true,
             "getdoc" => sight.docstrings = true,
-            "__del__" | "getrefcount" | "fdopen" | "fileno" | "TextIOWrapper" => {
-                sight.lifetimes = true
-            }
+            "__del__" | "getrefcount" => sight.finalizers = true,
+            "fdopen" | "fileno" | "pipe" | "TextIOWrapper" => sight.lifetimes = true,
             "__builtins__" => sight.patches_builtins = true,
-            "exc_info" | "exception" | "excepthook" => self.shows_errors(&["Exception"]),
+            "exc_info" | "exception" | "excepthook" => {
+                sight.handled_errors = true;
+                self.shows_errors(&["Exception"]);
+            }
+            "__context__" | "print_exc" => sight.handled_errors = true,
             "property" | "cached_property" | "total_ordering" => sight.hooks = true,
             "defaultdict" | "__missing__" => (sight.hooks, sight.inserting_lookups) = (true, true),
-            "__iter__" | "__next__" | "stdin" | "finditer" => sight.iterators = true,
+            "__iter__" | "__next__" | "__reversed__" | "elements" | "stdin" | "finditer" => {
+                sight.iterators = true
+            }
             _ if is_mangled(word) => (sight.class_names, sight.members) = (true, true),
             _ if word.starts_with("__") && !is_dunder(word) => sight.mangles = true,
             _ => {}
@@ -120,7 +130,7 @@ impl Finder<'_> {
     pub(super) fn string(&mut self, text: &[u32]) {
         if !text
             .iter()
-            .any(|&point| matches!(char::from_u32(point), Some('_' | '{' | '%')))
+            .any(|&point| matches!(char::from_u32(point), Some('_' | '{' | '%' | '.')))
         {
             return;
         }
@@ -144,13 +154,19 @@ impl Finder<'_> {
         if logs("funcName") {
             self.word("co_name");
         }
-        // `str.format` reads the attributes of `{0.name}`.
-        for field in text
-            .split('{')
-            .skip(1)
-            .filter_map(|rest| rest.split(['}', ':', '!']).next())
-        {
-            if let Some((_, attributes)) = field.split_once('.') {
+        self.sight.patches_builtins |= text.starts_with("builtins.");
+        self.sight.docstrings |= text == "__doc__";
+        self.sight.annotations |= text == "__annotations__";
+        self.format_fields(&text);
+    }
+
+    /// `str.format` reads the attributes of `{0.name}`.
+    pub(super) fn format_fields(&mut self, text: &str) {
+        for rest in text.split('{').skip(1) {
+            let field = rest.split(['}', ':', '!']).next().unwrap_or(rest);
+            if let Some((argument, attributes)) = field.split_once('.') {
+                let is_unfinished = rest.ends_with('.') && rest == field || attributes == "%s";
+                self.sight.members |= is_unfinished && argument.chars().all(char::is_alphanumeric);
                 self.member_strings(&Expr::str(attributes));
             }
         }

@@ -118,6 +118,20 @@ impl Trace {
         }
     }
 
+    /// The first parameters of the functions that name `super`, which reads them unseen.
+    pub fn receivers_of_super(&self) -> Vec<VarId> {
+        let callers = self
+            .occurrences
+            .iter()
+            .filter(|found| found.name.text == "super");
+        let first_param = |found: &Occurrence| {
+            let host = self.scopes[found.scope].host;
+            let first = self.occurrences[self.regions[self.scopes[host].region].start];
+            (first.access == Access::Param && first.scope == host).then_some(first.name.id)
+        };
+        callers.filter_map(first_param).collect()
+    }
+
     /// `scope` and those around it, out to the module.
     pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&inner| {

@@ -41,7 +41,13 @@ const PROTOCOLS: &[&str] = &[
     "_hash",
 ];
 
-/// Among builtin objects, only exceptions and files have these.
+/// What the `io` module looks up besides, on a stream that it wraps.
+const STREAMS: &[&str] = &[
+    "mode", "name", "read1", "readable", "readall", "seek", "seekable", "tell", "truncate",
+    "writable",
+];
+
+/// Among builtin objects, only exceptions, files and memory views have these.
 const RARE_MEMBERS: &[&str] = &[
     "code", "end", "filename", "lineno", "message", "mode", "msg", "name", "obj", "object",
     "offset", "path", "reason", "text", "value",
@@ -78,6 +84,8 @@ pub struct Classes<'a> {
     pub skipped: FxHashSet<*const Expr>,
     /// Outside objects may have any attribute.
     foreign: bool,
+    /// An attribute may be one of a module, though [`is_of_module`] cannot tell.
+    loose_modules: bool,
     /// No builtin object that has one of [`RARE_MEMBERS`] is at hand.
     rare_are_free: bool,
     facts: &'a Facts,
@@ -143,7 +151,10 @@ impl<'a> Classes<'a> {
             members: FxHashMap::default(),
             skipped: FxHashSet::default(),
             foreign: sight.foreign || module_escapes,
-            rare_are_free: sight.modules.iter().all(is_plain) && !sight.annotations,
+            rare_are_free: sight.modules.iter().all(is_plain)
+                && !sight.annotations
+                && !sight.holds_errors,
+            loose_modules: sight.loose_modules,
             facts,
             typed,
         };
@@ -158,6 +169,10 @@ impl<'a> Classes<'a> {
                         .then_some((class.name.id, (&**class, openness))),
                 );
             }
+            StmtKind::Import(_) => stmt.binds(&mut |name| {
+                classes.loose_modules |=
+                    facts.var(*name).origin.is_none() || facts.scope_kind(*name) == ScopeKind::Class
+            }),
             StmtKind::Try(_) => {
                 stmt.binds(&mut |name| classes.rare_are_free &= facts.var(*name).reads == 0)
             }
@@ -287,7 +302,7 @@ impl<'a> Classes<'a> {
     }
 
     fn expr(&mut self, expr: &Expr, usage: Use) {
-        self.rare_are_free &= expr.as_builtin() != Some("open");
+        self.rare_are_free &= !matches!(expr.as_builtin(), Some("open" | "memoryview"));
         let Expr::Attribute(object, name) = expr else {
             return;
         };
@@ -328,9 +343,9 @@ impl<'a> Classes<'a> {
         let is_builtin = stdlib::builtins().members.contains(name)
             && !(self.rare_are_free && RARE_MEMBERS.contains(&name));
         is_builtin
-            || modules
-                .into_iter()
-                .any(|module| module.members.contains(name))
+            || modules.into_iter().any(|module| {
+                module.members.contains(name) || self.loose_modules && module.may_export(name)
+            })
     }
 
     /// Whether every use of the name, anywhere, is in sight and means a member of the program's.
@@ -343,6 +358,7 @@ impl<'a> Classes<'a> {
             || sight.members
             || sight.member_words.contains(name)
             || PROTOCOLS.contains(&name)
+            || STREAMS.contains(&name) && sight.modules.contains("io")
             || name == "insert" && sight.modules.contains("bisect");
         let is_own = |member: &Member| {
             let may_be_foreign = member.on_strangers && (self.foreign || self.is_outside(name));

@@ -181,10 +181,14 @@ fn only_looks(parent: Option<(&Expr, Use)>, child: &Expr, slot: Slot, facts: &Fa
                     "get" | "index" | "count" | "items" | "keys" | "values"
                 ) && usage == Use::Callee
             }
+            // `sum` may give back its start.
+            Expr::Call(callee, args, _) if callee.as_builtin() == Some("sum") => {
+                args.first().is_some_and(is)
+            }
             Expr::Call(callee, ..) => {
                 matches!(
                     callee.as_builtin(),
-                    Some("len" | "enumerate" | "zip" | "sorted" | "sum" | "reversed" | "print")
+                    Some("len" | "enumerate" | "zip" | "sorted" | "reversed" | "print")
                 ) || matches!(
                     facts.imported(callee),
                     Some(("random", "choice" | "sample"))

@@ -27,7 +27,12 @@ pub fn main_guard(module: &mut Block, cx: &mut Cx) {
             for stmt in std::mem::take(block) {
                 let drops = is_guard(&stmt.kind, cx) && cx.admits(MAIN_GUARD, stmt.at);
                 match stmt.kind {
-                    StmtKind::If(_, body, _) if drops => block.extend(body),
+                    StmtKind::If(_, body, _) if drops => {
+                        // A string would become the docstring.
+                        let is_text =
+                            |stmt: &Stmt| matches!(stmt.kind, StmtKind::Expr(Expr::Str(_)));
+                        block.extend(body.into_iter().skip_while(is_text))
+                    }
                     _ => block.push(stmt),
                 }
             }

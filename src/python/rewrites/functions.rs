@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::local::each_block;
 use super::order::{Mover, is_portable};
-use super::returns::{Sink, without_returns};
+use super::returns::{Sink, has_return, without_returns};
 use super::{Cx, Spot, Tail, declarations};
 use crate::python::analysis::trace::{MODULE, ScopeId};
 use crate::python::ast::{
@@ -23,8 +23,10 @@ pub struct Function {
     pub at: u32,
     pub params: Vec<Param>,
     pub body: Block,
-    /// A closure keeps one of its variables, so each call needs its own.
-    captures: bool,
+    /// Each call needs variables of its own: a closure keeps one, or one must start unbound.
+    needs_fresh_variables: bool,
+    /// It matters that its variables let go of their values when the call ends.
+    releases: bool,
 }
 
 impl Function {
@@ -75,7 +77,11 @@ impl Function {
                 });
             });
             // The end of the call may be what closes it.
-            movable &= !matches!(&inner.kind, StmtKind::Assign(_, value) if facts.may_hold_resource(value));
+            movable &= !kept_value(inner).is_some_and(|value| facts.may_hold_resource(value));
+            // What follows a `try` may move into its handler.
+            movable &= !(facts.sight.handled_errors
+                && matches!(inner.kind, StmtKind::Try(_))
+                && has_return(inner));
         });
         let scope_of = |local: &Name| facts.trace.scopes[facts.var(*local).scope];
         let is_own = |local: &Name| {
@@ -88,13 +94,16 @@ impl Function {
             .iter()
             .all(|local| local.short && !facts.var(*local).exposed)
             && !is_generator(body);
-        let captures = own.iter().any(|local| facts.var(*local).captured);
+        let needs_fresh_variables = own
+            .iter()
+            .any(|local| facts.var(*local).captured || facts.sight.unbound.contains(&local.id));
         movable.then(|| Self {
             name,
             at: stmt.at,
             params: params.clone(),
             body: body.to_vec(),
-            captures,
+            needs_fresh_variables,
+            releases: facts.sight.finalizers && !own.is_empty(),
         })
     }
 
@@ -107,6 +116,19 @@ impl Function {
             .iter()
             .map(|param| param.default.clone().filter(Expr::is_constant));
         args.iter().cloned().map(Some).chain(defaults).collect()
+    }
+}
+
+/// What a statement puts in a variable, or in a container that a variable may hold.
+fn kept_value(stmt: &Stmt) -> Option<&Expr> {
+    match &stmt.kind {
+        StmtKind::Assign(_, value) | StmtKind::AugAssign(_, _, value) => Some(value),
+        StmtKind::For(each) if !matches!(each.iter, Expr::Call(..)) => Some(&each.iter),
+        StmtKind::Expr(call) => match call.as_call()? {
+            (Expr::Attribute(_, "add" | "append" | "extend" | "insert"), args) => args.last(),
+            _ => None,
+        },
+        _ => None,
     }
 }
 
@@ -250,10 +272,22 @@ impl Inliner<'_, '_> {
         let (id, call, slot) = call.filter(|_| !spot.in_class)?;
         let (function, size) = &self.functions[&id];
         let caller = self.callers[&id];
-        if function.captures && spot.in_loop || !self.cx.facts.can_add_variable(caller) {
+        if function.needs_fresh_variables && spot.in_loop
+            || function.releases
+            || !self.cx.facts.can_add_variable(caller)
+        {
             return None;
         }
         let args = function.arguments(call)?;
+        // The parameter would keep it after the call, and after the caller has let go.
+        let facts = &self.cx.facts;
+        let is_kept = |arg: &Expr| {
+            facts.may_hold_resource(arg)
+                || facts.sight.files && arg.as_name().is_some_and(|name| facts.var(name).writes > 1)
+        };
+        if args.iter().any(is_kept) {
+            return None;
+        }
         let mut rest = stmt.clone();
         let is_call = |expr: &Expr| self.callee(expr) == Some(id);
         let Break(Some(place)) = Mover::new(self.cx, call, &is_call).stmt(&rest) else {
@@ -269,7 +303,8 @@ impl Inliner<'_, '_> {
         });
         let mut body: Block = bindings.chain(function.body.iter().cloned()).collect();
         self.drop_declarations(&mut body, caller);
-        let tail = if after.is_empty() {
+        // A handler could catch an exit.
+        let tail = if after.is_empty() && !(spot.guarded && spot.tail == Tail::Exit) {
             spot.tail
         } else {
             Tail::Other

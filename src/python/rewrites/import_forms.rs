@@ -116,7 +116,10 @@ pub fn choose(module: &mut Block, cx: &mut Cx) {
         .iter()
         .map(|found| found.name)
         .filter(|name| !name.short && !imports.contains_key(&name.id));
-    let others: FxHashSet<Ident> = others.map(|name| name.text).collect();
+    let others: FxHashSet<Ident> = others
+        .map(|name| name.text)
+        .chain(cx.facts.spelt())
+        .collect();
     let forms = cheapest_forms(&usages, &others, module, &imports);
     let Some(forms) = forms.filter(|_| cx.admits(IMPORTS, 2u32)) else {
         return;

@@ -195,6 +195,8 @@ pub fn changing_modules(
                     .and_then(|name| imports.get(&name.id))
                     .map(|source| source.0),
             );
+            let of_path = cx.facts.imported(object) == Some(("os", "path"));
+            changing.extend(of_path.then_some("os.path"));
         }
         _ => {}
     });

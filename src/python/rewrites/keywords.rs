@@ -22,6 +22,8 @@ struct Signatures {
     functions: FxHashMap<VarId, Signature>,
     /// By name; `None` if classes disagree.
     methods: FxHashMap<Ident, Option<Signature>>,
+    /// A class may be reached other than by its name, through `type` or as `cls`.
+    has_loose_classes: bool,
 }
 
 /// `f(b=2,a=1)` → `f(1,2)`, and `def f(a,/,*,b)` → `def f(a,b)`
@@ -43,7 +45,7 @@ pub fn positional(module: &mut Block, cx: &mut Cx) {
                 expr.walk_mut(Slot::VALUE, &mut |part, _| {
                     if let Expr::Call(callee, args, keywords) = part
                         && !keywords.is_empty()
-                        && let Some(signature) = signatures.of_callee(callee, &cx.facts)
+                        && let Some(signature) = signatures.of_callee(callee, args, &cx.facts)
                         && let Some((more, rest)) = by_position(signature, args, keywords, cx)
                         && cx.admits(POSITIONAL, at)
                     {
@@ -149,8 +151,12 @@ impl Signatures {
             }
             _ => {}
         });
-        // A member that is not a `def` may be called in any way.
         walk_stmts(module, &mut |stmt| {
+            if let StmtKind::Class(class) = &stmt.kind {
+                signatures.has_loose_classes |= facts.sight.escaping.contains(&class.name.id)
+                    || facts.scope_kind(class.name) == ScopeKind::Class;
+            }
+            // A member that is not a `def` may be called in any way.
             if let Some((name, _)) = stmt.as_definition()
                 && facts.scope_kind(name) == ScopeKind::Class
             {
@@ -160,24 +166,30 @@ impl Signatures {
         signatures
     }
 
-    fn of_callee(&self, callee: &Expr, facts: &Facts) -> Option<&Signature> {
+    fn of_callee(&self, callee: &Expr, args: &[Expr], facts: &Facts) -> Option<&Signature> {
         match callee {
             Expr::Name(name) => self.functions.get(&name.id),
             // Through its class, a method takes its object as an argument.
-            Expr::Attribute(object, _)
-                if object
-                    .as_name()
-                    .is_some_and(|name| facts.is_definition(name)) =>
-            {
+            Expr::Attribute(object, _) if !args.is_empty() && self.may_be_class(object, facts) => {
                 None
             }
-            Expr::Attribute(object, name)
-                if !super::classes::is_of_module(object, facts) && !facts.sight.class_names =>
-            {
+            Expr::Attribute(object, name) if !super::classes::is_of_module(object, facts) => {
                 self.methods.get(name)?.as_ref()
             }
             _ => None,
         }
+    }
+
+    fn may_be_class(&self, object: &Expr, facts: &Facts) -> bool {
+        let is_plainly = match object {
+            Expr::Name(name) => {
+                facts.is_definition(*name) || facts.sight.class_receivers.contains(&name.id)
+            }
+            Expr::Attribute(_, name) => *name == "__class__",
+            Expr::Call(callee, ..) => callee.as_builtin() == Some("type"),
+            _ => false,
+        };
+        is_plainly || self.has_loose_classes || facts.sight.class_names
     }
 }
 
@@ -210,7 +222,8 @@ fn constructor(class: &Class, openness: Openness, facts: &Facts) -> Option<Signa
             // Only a plain field has lost its annotation, and `field(...)` may keep one out.
             StmtKind::AnnAssign(Expr::Name(name), annotation, default)
                 if matches!(**annotation, Expr::Int(_))
-                    && !matches!(default, Some(Expr::Call(..))) =>
+                    && facts.var(*name).writes == 1
+                    && !matches!(default, Some(Expr::Call(..) | Expr::Name(_))) =>
             {
                 fields.push(Param {
                     default: default.clone(),

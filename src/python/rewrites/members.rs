@@ -88,7 +88,9 @@ pub fn remove_unused(module: &mut Block, cx: &mut Cx) {
                     && !cx.facts.sight.class_members.contains("__slots__")
                     && cx.admits(UNUSED_MEMBER, at)
                 {
+                    let matters = !value.is_literal();
                     stmt.kind = StmtKind::Expr(value.take());
+                    return matters;
                 }
                 true
             });

@@ -41,6 +41,11 @@ fn is_inspected(stmt: &Stmt, cx: &Cx) -> bool {
         }
 }
 
+/// Whether code of the program's own may be handed the namespace of the class.
+fn has_metaclass(class: &Class, cx: &Cx) -> bool {
+    cx.facts.sight.metaclasses && !class.keywords.is_empty() && !cx.options.library
+}
+
 pub fn docstrings(module: &mut Block, cx: &mut Cx) {
     fn drop_first(block: &mut Block, cx: &mut Cx) {
         if let Some(Stmt {
@@ -73,6 +78,7 @@ pub fn docstrings(module: &mut Block, cx: &mut Cx) {
                 || sight.documented.contains(&name.id)
                 || is_class && sight.module_docstring
                 || is_inspected(stmt, cx)
+                || matches!(&stmt.kind, StmtKind::Class(class) if has_metaclass(class, cx))
         });
         if !is_read {
             stmt.blocks_mut(&mut |block| drop_first(block, cx));
@@ -158,7 +164,10 @@ pub fn annotations(module: &mut Block, cx: &mut Cx) {
                 }
             }
             StmtKind::Class(class) => {
-                let fields = if read || late_fields {
+                // A dataclass lists them in its docstring.
+                let is_listed =
+                    has_metaclass(class, cx) || cx.facts.sight.documented.contains(&class.name.id);
+                let fields = if read || late_fields || is_listed {
                     Fields::Read
                 } else {
                     fields_of(class, &plain, &cx.facts)
@@ -245,7 +254,7 @@ fn variables(block: &mut Block, fields: Fields, unevaluated: bool, cx: &mut Cx) 
                     let var = cx.facts.var(name);
                     var.writes == 1
                         && (var.reads > 0 || var.captured)
-                        && cx.facts.scope_kind(name) == ScopeKind::Function
+                        && cx.facts.scope_kind(name) != ScopeKind::Module
                         || var.written_remotely && cx.facts.scope_kind(name) == ScopeKind::Function
                 }
                 None => !matches!(target, Expr::Attribute(object, _) if object.as_name().is_some()),

@@ -50,7 +50,7 @@ pub fn without_returns(body: &[Stmt], sink: &Sink, at: u32) -> Option<Block> {
     Some(body)
 }
 
-fn has_return(stmt: &Stmt) -> bool {
+pub fn has_return(stmt: &Stmt) -> bool {
     let mut found = false;
     own_stmts(std::slice::from_ref(stmt), &mut |inner| {
         found |= matches!(inner.kind, StmtKind::Return(_))
@@ -190,7 +190,13 @@ fn structure(mut block: Block, sink: &Sink, at: u32) -> Option<Block> {
                     .filter(|handler| falls_through(&handler.body))
                     .count();
             let returns_inside = attempt.body.iter().any(has_return);
+            // In a handler, a bare `raise` would raise another error.
+            let mut reraises = false;
+            own_stmts(&rest, &mut |inner| {
+                reraises |= matches!(inner.kind, StmtKind::Raise(None, _))
+            });
             if ways_on > 1 && !rest.is_empty()
+                || reraises
                 || returns_inside && (!attempt.orelse.is_empty() || succeeds && !rest.is_empty())
             {
                 return None;

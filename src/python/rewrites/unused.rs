@@ -24,13 +24,17 @@ pub fn remove(module: &mut Block, cx: &mut Cx) {
         let var = cx.facts.var(name);
         !var.exposed && (var.reads == 0 || unreachable.contains(&name.id))
     };
-    each_block(module, &mut |block, _| {
+    each_block(module, &mut |block, spot| {
         block.retain_mut(|stmt| {
             let at = stmt.at;
             let (source, aliases) = match &mut stmt.kind {
                 StmtKind::Import(aliases) => (None, aliases),
                 StmtKind::ImportFrom(source, aliases) => (Some(*source), aliases),
                 _ => {
+                    // The point may be whether the class can be made at all.
+                    if spot.guarded && matches!(stmt.kind, StmtKind::Class(_)) {
+                        return true;
+                    }
                     let name = definition(stmt)
                         .filter(|&name| is_unused(name, cx) && is_inert(stmt, &cx.facts));
                     return name.is_none() || !cx.admits(UNUSED, at);
@@ -38,7 +42,7 @@ pub fn remove(module: &mut Block, cx: &mut Cx) {
             };
             aliases.retain(|alias| {
                 !(is_unused(alias.name, cx)
-                    && imports_quietly(source, alias)
+                    && imports_quietly(source, alias, spot.guarded)
                     && cx.admits(UNUSED, at))
             });
             !aliases.is_empty()
@@ -46,12 +50,15 @@ pub fn remove(module: &mut Block, cx: &mut Cx) {
     });
 }
 
-fn imports_quietly(source: Option<&str>, alias: &Alias) -> bool {
-    match source {
-        Some(source) => stdlib::module(source).map_or(stdlib::imports_quietly(source), |known| {
-            known.may_export(alias.path)
-        }),
-        None => stdlib::imports_quietly(alias.path),
+/// A `guarded` import may be there to find out whether the name exists.
+fn imports_quietly(source: Option<&str>, alias: &Alias, guarded: bool) -> bool {
+    let Some(source) = source else {
+        return stdlib::imports_quietly(alias.path);
+    };
+    match stdlib::module(source) {
+        Some(known) if guarded => known.always.contains(alias.path),
+        Some(known) => known.may_export(alias.path),
+        None => !guarded && stdlib::imports_quietly(source),
     }
 }
 
@@ -84,8 +91,8 @@ pub fn is_inert(stmt: &Stmt, facts: &Facts) -> bool {
             facts.imported(head),
             Some((
                 "functools" | "dataclasses" | "typing" | "enum" | "abc" | "collections.abc",
-                _
-            ))
+                item
+            )) if item != "partial"
         );
         let is_builtin = matches!(
             expr.as_builtin(),
@@ -118,6 +125,7 @@ pub fn is_inert(stmt: &Stmt, facts: &Facts) -> bool {
                         || is_own(base)
                 })
                 && !facts.sight.metaclasses
+                && !facts.sight.class_members.contains("__set_name__")
                 && class.body.iter().all(|member| is_inert(member, facts))
         }
         StmtKind::Assign(targets, value) => {

@@ -169,7 +169,9 @@ impl<'t> Machine<'t> {
                 self.heap.expose_apart(&both, level, Exposure::Hidden);
             }
             CmpOp::In | CmpOp::NotIn => {
-                let items = self.heap.items(&self.heap.only(right, kind::SIZED));
+                let items = self
+                    .heap
+                    .unordered_items(&self.heap.only(right, kind::SIZED));
                 self.heap.compare_among(&items.or(left));
                 self.heap.expose(left, Exposure::Compared);
                 self.heap

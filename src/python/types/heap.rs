@@ -68,6 +68,8 @@ pub struct Object {
     inner_exposure: Exposure,
     pub mutated: bool,
     pub resized: bool,
+    /// Its items are taken in their order.
+    listed: bool,
     /// An instance whose class has a say in its truth or its comparisons.
     overloaded: bool,
     /// An instance whose methods are handed whatever it is compared with.
@@ -75,6 +77,10 @@ pub struct Object {
 }
 
 impl Object {
+    pub fn shows_order(&self) -> bool {
+        self.listed || self.inner_exposure == Exposure::Shown
+    }
+
     pub fn kind(&self) -> Kinds {
         match self.shape {
             Shape::Literal(kind) | Shape::Items(kind) => kind,
@@ -137,6 +143,7 @@ impl Heap {
                 inner_exposure: Exposure::Hidden,
                 mutated: false,
                 resized: false,
+                listed: false,
                 overloaded: false,
                 compares: false,
             });
@@ -390,6 +397,16 @@ impl Heap {
 
     /// What iterating gives.
     pub fn items(&mut self, value: &Value) -> Value {
+        for &id in value.objects() {
+            self.update(id, |object| {
+                object.kind() == kind::SET && !std::mem::replace(&mut object.listed, true)
+            });
+        }
+        self.unordered_items(value)
+    }
+
+    /// The same, for code that can't tell in which order they come.
+    pub fn unordered_items(&mut self, value: &Value) -> Value {
         let mut items = Value::of(value.kinds & kind::UNKNOWN);
         if value.may_be(kind::STR) {
             items.add(&Value::character());

@@ -87,7 +87,10 @@ impl Machine<'_> {
             self.heap[id].kind(),
             &arguments.positional[..],
         );
-        let items = self.heap.items(&whole);
+        let items = match name {
+            "add" | "update" | "discard" | "remove" | "clear" => self.heap.unordered_items(&whole),
+            _ => self.heap.items(&whole),
+        };
         self.heap
             .expose_apart(&whole, Exposure::Shown, Exposure::Hidden);
         // The first argument of most methods is a position, a key or something to look for.

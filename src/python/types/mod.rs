@@ -7,6 +7,7 @@
 mod calls;
 mod classes;
 mod conditions;
+mod counters;
 mod env;
 mod expressions;
 mod heap;
@@ -53,6 +54,8 @@ pub struct Type {
     /// Some code changes it in place.
     pub mutated: bool,
     pub resized: bool,
+    /// Of a set: some code sees the order of its items.
+    pub shows_order: bool,
 }
 
 impl Type {
@@ -210,6 +213,7 @@ impl Types {
             length: heap.length(value),
             mutated: false,
             resized: false,
+            shows_order: false,
         };
         if value.may_be(kind::UNKNOWN) {
             (summary.range, summary.length) = (Range::ALL, Range::NATURAL);
@@ -217,6 +221,7 @@ impl Types {
         for object in value.objects().iter().map(|&id| &heap[id]) {
             summary.mutated |= object.mutated || object.escaped;
             summary.resized |= object.resized || object.escaped;
+            summary.shows_order |= object.shows_order();
         }
         summary
     }

@@ -342,7 +342,16 @@ impl Machine<'_> {
 
     fn ordering(&mut self, here: usize, name: &str, arguments: &Arguments) -> Option<Value> {
         let mut items = match &arguments.positional[..] {
-            [iterable] => self.heap.items(iterable),
+            [iterable] => {
+                // Ties would show the order in which the items came.
+                let items = self.heap.unordered_items(iterable);
+                if arguments.keyword("key").is_some()
+                    || self.heap.kinds(&items) & !(kind::INT | kind::STR) != 0
+                {
+                    self.heap.items(iterable);
+                }
+                items
+            }
             several => several.iter().fold(Value::default(), Value::or),
         };
         self.sort(here, &items, arguments);

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::counters::outliving;
 use super::showing::shows_quietly;
 
 use crate::python::analysis::Facts;
@@ -31,6 +32,7 @@ pub struct Survey {
     /// Variables that are read outside the bodies of the loops that bind them.
     unconfined: FxHashSet<VarId>,
     looped: FxHashSet<VarId>,
+    outliving: FxHashSet<VarId>,
     /// For every object, `format` agrees with `str`, and neither prints or fails.
     pub formats_plainly: bool,
     /// Every comparison gives a boolean.
@@ -68,6 +70,7 @@ impl Survey {
         survey.variables.annotations_matter = !is_closed || facts.sight.annotations;
         survey.compares_plainly = is_closed && facts.plain_objects;
         survey.confine(module, &mut Vec::new());
+        outliving(module, &mut Vec::new(), 0, &mut survey.outliving);
         let Variables {
             exposed, members, ..
         } = &mut survey.variables;
@@ -87,6 +90,11 @@ impl Survey {
             .iter()
             .all(|set| !set.contains(&name.id))
             && self.looped.contains(&name.id)
+    }
+
+    /// Nothing reads by name what a `while` loop leaves in this variable of its test.
+    pub fn is_counter(&self, name: Name) -> bool {
+        !self.outliving.contains(&name.id)
     }
 
     fn variable(&mut self, name: Name, facts: &Facts) {

@@ -256,6 +256,15 @@ pub fn without_float(expr: &Expr, cx: &Cx) -> Option<Expr> {
 
 /// `pow(a,b)` → `a**b`, `int(n)` → `n`, `int(a<b)` → `+(a<b)`, `randrange(0,n)` → `randrange(n)`
 pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    if let Some((digits, "count", [one])) = expr.as_method_call()
+        && let Some(("bin", [number])) = digits.as_builtin_call()
+        && *one == Expr::str("1")
+        && cx.version.0 >= 10
+        && cx.finishing
+        && cx.is(number, kind::INT)
+    {
+        return vec![number.clone().method_call("bit_count", vec![])];
+    }
     let Some((callee, name, args)) = as_library_call(expr, cx) else {
         return vec![];
     };
@@ -396,6 +405,8 @@ mod tests {
             "pow(u,2),int(i),int(p),abs(n),float(x),int(n%9/2)",
             "u**2,i,+p,n,x,n%9//2",
         );
+        shortens(ARITHMETIC, "bin(i).count('1')", "i.bit_count()");
+        keeps(ARITHMETIC, "bin(u).count('1'),bin(i).count('0')");
         keeps(ARITHMETIC, "int(x),abs(i),abs(p),int(i/2),pow(i,2,5)");
     }
 }

@@ -6,7 +6,7 @@ use super::shapes::{
     as_expression, as_library_call, binary, builtin_call, edit, mentions, replace,
 };
 use super::{EXPR_RULES, STMT_RULES};
-use crate::python::ast::{BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, Use};
+use crate::python::ast::{BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, UnaryOp, Use};
 use crate::python::rewrites::{Cx, Edit, Spot, Tail};
 use crate::python::types::kind;
 
@@ -77,7 +77,7 @@ pub fn comparison(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
 }
 
 /// `sqrt(x)` → `x**.5`, `int(a/b)` → `a//b`, `int(s.strip())` → `int(s)`, `a[len(a)-k]` → `a[-k]`
-pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+pub fn near_equal(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     if let Expr::Subscript(sequence, index) = expr
         && let Expr::Binary(length, BinOp::Sub, back) = &**index
         && length.as_length() == Some(sequence)
@@ -86,8 +86,14 @@ pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     {
         return vec![Expr::subscript(
             (**sequence).clone(),
-            Expr::unary(crate::python::ast::UnaryOp::Neg, (**back).clone()),
+            Expr::unary(UnaryOp::Neg, (**back).clone()),
         )];
+    }
+    if let Expr::Attribute(stream, "readline") = expr
+        && is_standard_input(stream, cx)
+        && cx.facts.can_use_builtin("input")
+    {
+        return vec![Expr::builtin("input")];
     }
     if cx.facts.imported(expr) == Some(("sys", "stdin")) && expr.as_name().is_none() {
         return builtin_call("open", vec![Expr::int(0)], cx)
@@ -107,6 +113,17 @@ pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         {
             Some(binary(left, BinOp::FloorDiv, right))
         }
+        (("math", "ceil"), [Expr::Binary(left, BinOp::Div, right)])
+            if cx.are([left, right], kind::INTEGER) =>
+        {
+            let negative = |number| Expr::unary(UnaryOp::Neg, number);
+            Some(negative(binary(
+                &negative((**left).clone()),
+                BinOp::FloorDiv,
+                right,
+            )))
+        }
+        (("", "int" | "float"), [text]) if slot.usage == Use::Discarded => Some(text.clone()),
         (("", "int" | "float"), [text]) => match text.as_method_call() {
             Some((inner, "strip" | "rstrip" | "lstrip", [])) => {
                 Some(Expr::call(callee.clone(), vec![inner.clone()]))
@@ -116,6 +133,11 @@ pub fn near_equal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         _ => None,
     };
     offer.into_iter().collect()
+}
+
+fn is_standard_input(stream: &Expr, cx: &Cx) -> bool {
+    cx.facts.imported(stream) == Some(("sys", "stdin"))
+        || matches!(stream.as_builtin_call(), Some(("open", [number])) if number.as_i64() == Some(0))
 }
 
 /// `print('a');print(b[0])` → `print(f'a\n{b[0]}')`, which prints less before a crash
@@ -349,5 +371,20 @@ mod tests {
         );
         check.stays("for k in range(9):print(k)");
         check.stays("def f():\n for k in range(9):print(input())");
+    }
+
+    #[test]
+    fn input_is_taken_to_be_well_formed() {
+        block_shortens(
+            NEAR_EQUAL,
+            "import sys;k=sys.stdin.readline;int(k())",
+            "import sys;k=input;k()",
+        );
+        block_shortens(
+            NEAR_EQUAL,
+            "import math;u(math.ceil(i/j))",
+            "import math;u(-(-i//j))",
+        );
+        block_keeps(NEAR_EQUAL, "import math;u(math.ceil(x/j),v.readline)");
     }
 }

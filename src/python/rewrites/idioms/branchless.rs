@@ -134,7 +134,29 @@ pub fn as_expression_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit
         }
         _ => {}
     }
+    if let (Some((target, first)), Some((same, second))) =
+        (as_new_value(own, cx), as_new_value(other, cx))
+        && target == same
+        && [own, other]
+            .iter()
+            .any(|stmt| as_assignment(stmt).is_none())
+    {
+        offer(
+            count,
+            assignment(&shared(target), choice(test, &first, &second, VALUE, cx)),
+        );
+    }
     offers
+}
+
+/// A variable and what an assignment, or an update of an immutable value, gives it.
+fn as_new_value<'s>(stmt: &'s Stmt, cx: &Cx) -> Option<(&'s Expr, Expr)> {
+    match &stmt.kind {
+        StmtKind::AugAssign(target @ Expr::Name(_), op, change) => (cx.is(target, kind::SCALAR)
+            && cx.may_reword([target, change]))
+        .then(|| (target, polished(binary(target, *op, change), VALUE, cx))),
+        _ => as_assignment(stmt).map(|(target, value)| (target, value.clone())),
+    }
 }
 
 /// `if c:n+=1` → `n+=c`, `if a>b:b=a` → `b=max(b,a)`, `x=a\nif c:x=b` → `x=[a,b][c]`
@@ -241,5 +263,11 @@ mod tests {
             "for k in a:n+=k>i;j=max(j,k);p|=k>9",
         );
         block_keeps(BRANCH, "if p:x+=1\nif q:k=1\nif i:u+=1");
+    }
+
+    #[test]
+    fn unlike_updates_share_an_assignment() {
+        block_shortens(BRANCH, "if p:i=3*i+1\nelse:i//=2", "i=[i//2,3*i+1][p]");
+        block_keeps(BRANCH, "if p:a=[i]\nelse:a*=2");
     }
 }

@@ -340,6 +340,36 @@ pub fn predicate(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     offer.into_iter().collect()
 }
 
+/// `s.find(t)>=0` → `t in s`, `a.count(x)==0` → `x not in a`
+pub fn search(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let offer = || {
+        let (call, op, number) = match (expr, expr.as_comparison()) {
+            (_, Some((call, op, number))) => (call, op, number.as_i64()?),
+            _ if slot.usage != Use::Test => return None,
+            (Expr::Unary(UnaryOp::Invert, call), _) => (&**call, CmpOp::Ne, -1),
+            _ => (expr, CmpOp::Ne, 0),
+        };
+        let (whole, method @ ("count" | "find"), [part]) = call.as_method_call()? else {
+            return None;
+        };
+        let absent = if method == "count" { 0.0 } else { -1.0 };
+        let outcomes = [op, op.negated()]
+            .map(|op| Range::at_least(absent).satisfying(op, Range::only(number as f64)));
+        let found = match outcomes {
+            [passing, _] if passing == Range::only(absent) => CmpOp::NotIn,
+            [_, failing] if failing == Range::only(absent) => CmpOp::In,
+            _ => return None,
+        };
+        let fits = cx.are([whole, part], kind::STR)
+            || method == "count"
+                && cx.is(whole, kind::LIST | kind::TUPLE)
+                && cx.is(part, kind::KNOWN)
+                && cx.is_ordinary();
+        (fits && cx.commute(whole, part)).then(|| Expr::compare(part.clone(), found, whole.clone()))
+    };
+    offer().into_iter().collect()
+}
+
 fn is_builtin_type(class: &Expr) -> bool {
     matches!(
         class.as_builtin(),
@@ -417,6 +447,20 @@ mod tests {
         keeps(
             COMPARISON,
             "u.startswith('a'),s.endswith(''),isinstance(p,int),isinstance(u,str)",
+        );
+    }
+
+    #[test]
+    fn a_search_for_any_match_is_membership() {
+        shortens(
+            COMPARISON,
+            "s.find(t)!=-1,s.find(t)<0,a.count(i)>0",
+            "t in s,t not in s,i in a",
+        );
+        tests_as(COMPARISON, "s.count(t)", "t in s");
+        keeps(
+            COMPARISON,
+            "s.find(t)>0,a.count(i)==1,s.count(t),u.count(t)>0",
         );
     }
 }

@@ -1,9 +1,9 @@
 //! Comprehensions, `map` and `filter`.
 
-use super::headers::{Shift, header, indexed, substitute};
+use super::headers::{Shift, header, indexed, over_items, substitute};
 use super::iterables::is_interchangeable;
 use super::polished;
-use super::shapes::{builtin_call, comprehension, target_names};
+use super::shapes::{builtin_call, comprehension};
 use crate::python::ast::{BinOp, Clause, CompKind, Expr, Fit, Name, ParamKind, Slot, Use};
 use crate::python::rewrites::Cx;
 use crate::python::types::kind;
@@ -54,6 +54,7 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             && cx.is(sequence, kind::SEQUENCE)
             && !expr.is_tied_to_scope()
             && !expr.any(&mut |part| matches!(part, Expr::Lambda(..)))
+            && (!cx.types.of(sequence).mutated || !has_generator(expr))
             && (comp.kind != CompKind::Generator && cx.is_quiet(expr)
                 || !cx.types.of(sequence).mutated
                     && sequence.as_name().is_some_and(|name| {
@@ -62,8 +63,10 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         {
             let (mut changed, name) = (rest.clone(), cx.fresh("item"));
             substitute(&mut changed, Slot::VALUE, &item, name);
-            if target_names(&clause.target).is_some_and(|names| !changed.mentions(names[0])) {
-                with(&changed, Expr::Name(name), sequence.clone());
+            let index = Some(&clause.target)
+                .filter(|index| index.as_name().is_some_and(|index| changed.mentions(index)));
+            if let Some((target, iter)) = over_items(index, name, sequence, cx) {
+                with(&changed, target, iter);
             }
         }
     }
@@ -129,6 +132,10 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             .extend(count.map(|count| Expr::binary(Expr::List(vec![element]), BinOp::Mul, count)));
     }
     offers
+}
+
+fn has_generator(expr: &Expr) -> bool {
+    expr.any(&mut |part| matches!(part, Expr::Comp(comp) if comp.kind == CompKind::Generator))
 }
 
 /// `[f(x)for x in[g(y)for y in z]]` → `[f(g(y))for y in z]`, where neither changes anything
@@ -281,10 +288,15 @@ mod tests {
             "[-a[k]for k in range(len(a))],[[]for k in range(i)]",
             "[-item for item in a],[[]for _ in' '*i]",
         );
+        shortens(
+            ITERABLE,
+            "[a[k]*k for k in range(len(a))]",
+            "[item*k for k,item in enumerate(a)]",
+        );
         shortens(ITERABLE, "sum(map(lambda k:-k,u))", "sum(-k for k in u)");
         keeps(
             ITERABLE,
-            "[[0]for k in u],[k(k)for k in u],[a[k]*k for k in range(len(a))],map(lambda k:lambda:k,u)",
+            "[[0]for k in u],[k(k)for k in u],[a[k-1]for k in range(len(a))],map(lambda k:lambda:k,u)",
         );
     }
 

@@ -17,7 +17,7 @@ use crate::python::rewrites::{Cx, Edit, Spot};
 use crate::python::types::kind;
 
 /// Nested loops and tests as the clauses of a comprehension, and the block at their heart.
-fn as_clauses<'s>(stmt: &'s Stmt, spot: &Spot, cx: &Cx) -> Option<(Vec<Clause>, &'s [Stmt])> {
+pub fn as_clauses<'s>(stmt: &'s Stmt, spot: &Spot, cx: &Cx) -> Option<(Vec<Clause>, &'s [Stmt])> {
     as_for(stmt).filter(|_| !spot.in_class && !cx.facts.reflective)?;
     let (mut clauses, mut block) = (Vec::<Clause>::new(), std::slice::from_ref(stmt));
     loop {
@@ -57,7 +57,7 @@ fn as_clauses<'s>(stmt: &'s Stmt, spot: &Spot, cx: &Cx) -> Option<(Vec<Clause>, 
 }
 
 /// Gives a comprehension variables of its own, since other loops may share the old ones.
-fn sealed(mut expr: Expr, spot: &Spot, cx: &Cx) -> Option<Expr> {
+pub fn sealed(mut expr: Expr, spot: &Spot, cx: &Cx) -> Option<Expr> {
     // Before 3.12 a comprehension takes a frame, and a generator always does.
     let deepens = spot.in_function
         && (cx.types.recurses || cx.options.library)

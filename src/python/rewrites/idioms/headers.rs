@@ -2,7 +2,7 @@
 
 use super::arithmetic::Sum;
 use super::polished;
-use super::shapes::binary;
+use super::shapes::{binary, builtin_call};
 use crate::python::ast::{BinOp, Expr, Name, Prec, Slot, UnaryOp, Use};
 use crate::python::rewrites::Cx;
 use crate::python::types::kind;
@@ -104,7 +104,7 @@ pub fn has_fixed_size(sized: &Expr, cx: &Cx) -> bool {
     known.is(kind::SIZED & !kind::VIEW) && !known.resized
 }
 
-/// For `for i in range(len(a))` where `i` only indexes `a`: the sequence, and `a[i]`.
+/// For `for i in range(len(a))`: the sequence, and `a[i]`.
 pub fn indexed<'e>(target: &Expr, iterable: &'e Expr) -> Option<(&'e Expr, Expr)> {
     let ("range", [length]) = iterable.as_builtin_call()? else {
         return None;
@@ -116,6 +116,22 @@ pub fn indexed<'e>(target: &Expr, iterable: &'e Expr) -> Option<(&'e Expr, Expr)
         sequence,
         Expr::subscript(sequence.clone(), Expr::Name(target.as_name()?)),
     ))
+}
+
+/// The header that puts each item of `sequence` in `item`, and its place in `index` if that is used.
+pub fn over_items(
+    index: Option<&Expr>,
+    item: Name,
+    sequence: &Expr,
+    cx: &Cx,
+) -> Option<(Expr, Expr)> {
+    Some(match index {
+        Some(index) => (
+            Expr::Tuple(vec![index.clone(), Expr::Name(item)]),
+            builtin_call("enumerate", vec![sequence.clone()], cx)?,
+        ),
+        None => (Expr::Name(item), sequence.clone()),
+    })
 }
 
 /// Counts a loop from 0, and adds its old start to each use of its variable.

@@ -1,4 +1,4 @@
-//! Statements that change a list in place.
+//! Joining lists, and changing a list or a set in place.
 
 use super::shapes::{as_expression, assignment, replace};
 use crate::python::ast::{BinOp, Expr, Slot, Stmt, StmtKind, Use};
@@ -10,7 +10,25 @@ pub fn in_place(call: &Expr, cx: &Cx) -> Option<(u16, StmtKind)> {
     let (receiver, name, args) = call.as_method_call()?;
     let update = |op, value| StmtKind::AugAssign(receiver.clone(), op, value);
     let single = |item: &Expr| Expr::Tuple(vec![item.clone()]);
+    // An operator grows a set's table at other moments than a method does, which orders it anew.
+    let is_unordered = || !cx.types.of(receiver).shows_order;
+    let set = |item: Expr| Expr::Set(vec![item]);
     Some(match (name, args) {
+        ("add", [item]) if is_unordered() => (kind::SET, update(BinOp::BitOr, set(item.clone()))),
+        ("discard", [item]) if is_unordered() && cx.is(item, kind::SCALAR | kind::TUPLE) => {
+            (kind::SET, update(BinOp::Sub, set(item.clone())))
+        }
+        ("update", [other]) if cx.is(other, kind::SET) => {
+            (kind::SET, update(BinOp::BitOr, other.clone()))
+        }
+        ("update", [items])
+            if is_unordered() && cx.is(items, kind::SEQUENCE) && !cx.facts.catches =>
+        {
+            (
+                kind::SET,
+                update(BinOp::BitOr, set(Expr::starred(items.clone()))),
+            )
+        }
         ("append", [item]) if cx.types.of(item).is_character() => {
             (kind::LIST, update(BinOp::Add, item.clone()))
         }
@@ -54,7 +72,7 @@ pub fn can_store_back(place: &Expr, change: &Expr, cx: &Cx) -> bool {
     }
 }
 
-/// `a.append(x)` → `a+=x,`, `a.extend(b)` → `a+=b`, `a.insert(0,x)` → `a[:0]=x,`
+/// `a.append(x)` → `a+=x,`, `a.extend(b)` → `a+=b`, `a.insert(0,x)` → `a[:0]=x,`, `s.add(x)` → `s|={x}`
 pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
         let call = as_expression(&stmts[0]).filter(|_| cx.finishing && !spot.in_class)?;
@@ -126,6 +144,32 @@ pub fn extension(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
     offers
 }
 
+/// `[x]+a+[y]` → `[x,*a,y]`
+pub fn concatenation(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let (mut terms, mut rest) = (Vec::new(), expr);
+    while let Expr::Binary(left, BinOp::Add, right) = rest {
+        terms.push(&**right);
+        rest = left;
+    }
+    terms.push(rest);
+    terms.reverse();
+    let is_display = |term: &&Expr| matches!(term, Expr::List(_));
+    // `+` copies its first operand only once it has the second.
+    let fits = cx.finishing
+        && terms.len() > 1
+        && terms.iter().any(is_display)
+        && terms.iter().all(|term| cx.is(term, kind::LIST))
+        && (is_display(&terms[0]) || cx.is_quiet(terms[1]));
+    if !fits {
+        return vec![];
+    }
+    let items = terms.into_iter().flat_map(|term| match term {
+        Expr::List(items) => items.clone(),
+        _ => vec![Expr::starred(term.clone())],
+    });
+    vec![Expr::List(items.collect())]
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::testing::*;
@@ -141,5 +185,30 @@ mod tests {
             ASSIGNMENT,
             "u.append(1);t=a,1;t[0].append(1)\ndef f():a.append(1)\nf()",
         );
+    }
+
+    #[test]
+    fn joined_lists_are_one_display() {
+        shortens(ITERABLE, "[i]+a+[j],[*u]+[1]", "[i,*a,j],[*u,1]");
+        keeps(ITERABLE, "[i]+u+[j],a+[a.pop()]+[1]+a+[2]");
+    }
+
+    #[test]
+    fn a_set_whose_order_never_shows_grows_by_operator() {
+        block_shortens(
+            ASSIGNMENT,
+            "k={i};k.add(j);k.discard(n);k.update(a);u(i in k,len(k),sorted(k))",
+            "k={i};k|={j};k-={n};k|={*a};u(i in k,len(k),sorted(k))",
+        );
+        for shown in [
+            "print([k])",
+            "u(*k)",
+            "k.pop()",
+            "u(k)",
+            "print(k|k)",
+            "max(k,key=abs)",
+        ] {
+            block_keeps(ASSIGNMENT, &format!("k={{i}};k.add(j);{shown}"));
+        }
     }
 }

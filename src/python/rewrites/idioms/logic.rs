@@ -204,8 +204,19 @@ impl Chain {
             && let Some(mirrored) = cx.mirrored(left, op, right)
         {
             forms.push(Self(vec![right.clone(), left.clone()], vec![mirrored]));
+        } else if links.len() > 1 {
+            forms.extend(forms[0].reversed(cx));
         }
         forms
+    }
+
+    /// Other operands now go unevaluated, so all must be harmless.
+    fn reversed(&self, cx: &Cx) -> Option<Self> {
+        let operands: Vec<Expr> = self.0.iter().rev().map(Expr::unguarded).collect();
+        let ops = self.1.iter().rev().map(|op| op.mirrored());
+        let is_plain = |operand: &Expr| cx.is(operand, kind::NUMBER) && cx.is_harmless(operand);
+        let fits = operands.iter().all(is_plain);
+        Some(Self(operands, ops.collect::<Option<_>>().filter(|_| fits)?))
     }
 
     fn joined(&self, other: &Self, cx: &Cx) -> Option<Expr> {
@@ -273,6 +284,43 @@ pub fn chain(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         }
         offers
     })
+}
+
+/// `1<=n<=m` → `0<n<=m`, `a>=0<=b` → `a>-1<b`, for integers
+pub fn strict_links(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Compare(first, links) = expr else {
+        return vec![];
+    };
+    let operand = |at: usize| at.checked_sub(1).map_or(&**first, |at| &links[at].1);
+    let offer = |at: usize| {
+        let number = operand(at).as_i64()?;
+        // Each link at the number, its other operand, and how the number compares with that.
+        let before = at
+            .checked_sub(1)
+            .map(|link| (link, link, links[link].0.mirrored()));
+        let after = links.get(at).map(|link| (at, at + 1, Some(link.0)));
+        let sides: Vec<_> = before.into_iter().chain(after).collect();
+        let moved = match sides[0].2? {
+            CmpOp::Le => number.checked_sub(1)?,
+            CmpOp::Ge => number.checked_add(1)?,
+            _ => return None,
+        };
+        let (mut first, mut links) = (first.clone(), links.clone());
+        for &(link, other, op) in &sides {
+            if op != sides[0].2 || !cx.is(operand(other), kind::INTEGER) {
+                return None;
+            }
+            links[link].0 = if links[link].0 == CmpOp::Le {
+                CmpOp::Lt
+            } else {
+                CmpOp::Gt
+            };
+        }
+        *at.checked_sub(1).map_or(&mut *first, |at| &mut links[at].1) = Expr::int(moved);
+        Some(Expr::Compare(first, links))
+    };
+    let places = (0..=links.len().min(12)).filter(|_| links.len() > 1);
+    places.filter_map(offer).collect()
 }
 
 /// `x==1 or x==2` → `x in(1,2)`, `x!=1 and x!=2` → `x not in(1,2)`
@@ -345,5 +393,17 @@ mod tests {
         tests_as(LOGIC, "i and j", "i*j");
         tests_as(LOGIC, "i and j%i", "i and j%i");
         keeps(LOGIC, "i and j,i or 0,p and u");
+    }
+
+    #[test]
+    fn bounds_share_their_number() {
+        shortens(LOGIC, "0<=i<n and 0<=j<x", "n>i>=0<=j<x");
+        keeps(LOGIC, "0<=i<a[0]and 0<=j<a[1]");
+        shortens(
+            COMPARISON,
+            "n>i>=0<=j,1<=i<=n,n<i<=5",
+            "n>i>-1<j,0<i<=n,n<i<6",
+        );
+        keeps(COMPARISON, "1<=x<=n,i<=1<=j,i>=1<=x");
     }
 }

@@ -1,8 +1,9 @@
 //! `for` and `while` statements.
 
-use super::headers::{Shift, header, indexed, substitute};
+use super::headers::{Shift, header, indexed, over_items, substitute};
 use super::logic::negated;
-use super::shapes::{as_expression, edit, has_jump, mentions, replace};
+use super::safety::is_pause;
+use super::shapes::{as_expression, edit, has_jump, mentions, rebinds, replace};
 use super::{TEST, polished};
 use crate::python::ast::{
     Expr, For, LogicOp, Stmt, StmtKind, Use, walk_exprs, walk_stmts, walk_stmts_mut,
@@ -216,28 +217,30 @@ pub fn iteration(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             .as_name()
             .filter(|&index| cx.types.survey.is_confined(index))
         && cx.is(sequence, kind::SEQUENCE)
-        && !cx.facts.var(*source).volatile
+        && cx.stays_put(*source, &each.body)
+        && !rebinds(&each.body, index)
     {
         let (mut body, name) = (each.body.clone(), cx.fresh("item"));
         walk_stmts_mut(&mut body, &mut |stmt| {
             stmt.exprs_mut(&mut |expr, slot| substitute(expr, slot, &item, name))
         });
-        let (mut rebinds, mut changes) = (false, false);
+        let mut changes = false;
         walk_exprs(&body, &mut |expr, slot| {
-            rebinds |= expr.as_name() == Some(*source) && slot.usage.is_target()
-                || matches!(expr, Expr::Walrus(..));
             let is_print =
                 matches!(expr, Expr::Call(callee, ..) if callee.as_builtin() == Some("print"));
             changes |= match expr {
                 Expr::Name(_) if slot.usage == Use::Update => !cx.is(expr, kind::SCALAR),
                 Expr::Subscript(..) | Expr::Attribute(..) => slot.usage.is_target(),
                 Expr::Call(..) => !is_print && !cx.is_quiet(expr),
-                _ => matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_)),
+                _ => is_pause(expr),
             } || slot.usage == Use::Iterated && !cx.is(expr, kind::SIZED);
         });
-        let may_differ = rebinds || changes && cx.types.of(sequence).mutated;
-        if !may_differ && !mentions(&body, index) {
-            offers.push(with(Expr::Name(name), sequence.clone(), body));
+        if !(changes && cx.types.of(sequence).mutated) {
+            let index = mentions(&body, index).then_some(&each.target);
+            offers.extend(
+                over_items(index, name, sequence, cx)
+                    .map(|(target, iter)| with(target, iter, body)),
+            );
         }
     }
     if let Some(old) = each
@@ -341,6 +344,21 @@ mod tests {
             LOOP,
             "for k in range(i%99):\n if u():break",
             "for _ in' '*(i%99):\n if u():break",
+        );
+    }
+
+    #[test]
+    fn an_index_that_is_used_is_enumerated() {
+        block_shortens(
+            LOOP,
+            "for k in range(len(a)):j=a[k]*k",
+            "for k,item in enumerate(a):j=item*k",
+        );
+        block_keeps(LOOP, "for k in range(len(a)):k-=1;j=a[k]");
+        block_keeps(LOOP, "for k in range(len(a)):a[k]=k;j=a[k]");
+        block_keeps(
+            LOOP,
+            "def f():\n for k in range(len(a)):yield-a[k]\nm=f();u(m);a=[1]",
         );
     }
 }

@@ -9,6 +9,7 @@ mod branchless;
 mod choices;
 mod comparisons;
 mod comprehensions;
+mod counting;
 mod endings;
 mod fold;
 mod functions;
@@ -18,10 +19,13 @@ mod iterables;
 mod lists;
 mod logic;
 mod loops;
+mod mappings;
 mod patterns;
 mod phrases;
 mod printing;
+mod queues;
 mod retype;
+mod rows;
 mod safety;
 mod shapes;
 mod tables;
@@ -76,16 +80,20 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
     (COMPARISON, comparisons::operands),
     (COMPARISON, comparisons::membership),
     (COMPARISON, comparisons::predicate),
+    (COMPARISON, comparisons::search),
+    (COMPARISON, logic::strict_links),
     (LOGIC, logic::negation),
     (LOGIC, logic::chain),
     (LOGIC, logic::operands),
     (CHOICE, choices::conditional),
     (CHOICE, choices::common_part),
+    (CHOICE, mappings::lookup),
     (TABLE, tables::sequence),
     (TABLE, tables::dictionary),
     (TABLE, tables::lookup),
     (TABLE, tables::switch),
     (ITERABLE, iterables::constructor),
+    (ITERABLE, lists::concatenation),
     (ITERABLE, iterables::iterated),
     (ITERABLE, iterables::consumer),
     (ITERABLE, iterables::bounds),
@@ -105,7 +113,8 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
 pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (PRINT, printing::merge),
     (PRINT, printing::prompt),
-    (PRINT, printing::repeated),
+    (PRINT, rows::repeated),
+    (PRINT, rows::row),
     (ASSIGNMENT, assignments::augmented),
     (ASSIGNMENT, assignments::update),
     (ASSIGNMENT, assignments::chained),
@@ -118,6 +127,7 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (ASSIGNMENT, endings::assertions),
     (SPLIT, assignments::split),
     (IDLE, functions::idle),
+    (BRANCH, mappings::first_entry),
     (BRANCH, branches::preset),
     (BRANCH, branches::decided),
     (BRANCH, branches::merged),
@@ -128,12 +138,15 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (LOOP, loops::condition),
     (LOOP, loops::leaving),
     (LOOP, loops::iteration),
+    (LOOP, counting::counted),
     (COMPREHENSION, gathering::accumulation),
     (COMPREHENSION, gathering::search),
     (LOOP, gathering::as_list),
     (LIKELY_TYPE, bold::guessed_statement),
     (LIKELY_TYPE, bold::list_method),
     (NEAR_EQUAL, bold::merged_prints),
+    (NEAR_EQUAL, rows::quiet_row),
+    (NEAR_EQUAL, queues::as_lists),
     (BARE_ERROR, bold::errors),
     (CRASH, bold::crashing),
     (EXEC_LOOP, bold::exec_loop),

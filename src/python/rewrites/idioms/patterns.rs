@@ -34,6 +34,9 @@ pub fn percent_code(field: &Field, cx: &Cx) -> Option<String> {
             spec
         }
         _ if known.is(kind::INT) && is_width(&spec) => spec + "d",
+        _ if known.is(kind::INT) && spec.strip_suffix(['o', 'x', 'X']).is_some_and(is_width) => {
+            spec
+        }
         _ => return None,
     };
     Some(code)

@@ -1,6 +1,5 @@
 //! Calls of `print`.
 
-use super::headers::LONGEST_LIST;
 use super::shapes::{as_expression, edit, replace};
 use super::text::{Template, text};
 use crate::python::ast::{CompKind, Expr, Field, Fit, Keyword, Part, Slot, Stmt, StmtKind, Use};
@@ -18,7 +17,7 @@ fn is_plain_print(callee: &Expr, cx: &Cx) -> bool {
 }
 
 /// All that a call writes to standard output, its line end included.
-fn output(call: &Expr, cx: &Cx) -> Option<Template> {
+pub fn output(call: &Expr, cx: &Cx) -> Option<Template> {
     let Expr::Call(callee, args, keywords) = call else {
         return None;
     };
@@ -42,7 +41,7 @@ fn output(call: &Expr, cx: &Cx) -> Option<Template> {
         .then_some(template)
 }
 
-fn print(args: Vec<Expr>, end: Option<Expr>) -> Expr {
+pub fn print(args: Vec<Expr>, end: Option<Expr>) -> Expr {
     let keywords = end.into_iter().map(|value| Keyword {
         name: Some("end"),
         value,
@@ -76,7 +75,7 @@ fn calls(output: &Template, cx: &Cx) -> Vec<Expr> {
 }
 
 /// `print` does for its argument what `str` does.
-fn argument(piece: &Template, cx: &Cx) -> Expr {
+pub fn argument(piece: &Template, cx: &Cx) -> Expr {
     match &piece.0[..] {
         [
             Part::Field(Field {
@@ -172,6 +171,17 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             )
         }));
     }
+    if let [Expr::Starred(strings)] = &args[..]
+        && is_plain_print(callee, cx)
+        && keywords.iter().all(|keyword| keyword.value.is_literal())
+        && let Some(items) = before_str(strings, cx)
+    {
+        offers.push(Expr::Call(
+            callee.clone(),
+            vec![Expr::starred(items)],
+            keywords.clone(),
+        ));
+    }
     if let (Some("input"), [Expr::Str(prompt)]) = (callee.as_builtin(), &args[..])
         && prompt.is_empty()
     {
@@ -216,16 +226,24 @@ fn spread<'e>(args: &'e [Expr], cx: &Cx) -> Option<(Expr, &'e Expr)> {
     let (separator @ Expr::Str(_), "join", [strings]) = only.as_method_call()? else {
         return None;
     };
+    let are_strings = || cx.types.of_items(strings).is(kind::STR);
+    let items = before_str(strings, cx).or_else(|| are_strings().then(|| strings.clone()));
+    Some((items?, separator))
+}
 
-    let items = match strings.as_builtin_call() {
+/// The items that `str` is applied to, if `print` may do that instead.
+fn before_str(strings: &Expr, cx: &Cx) -> Option<Expr> {
+    match strings.as_builtin_call() {
         Some(("map", [function, items])) if function.as_builtin() == Some("str") => {
             (cx.types.survey.formats_plainly && cx.is(items, kind::SIZED)
                 || cx.types.of_items(items).is(kind::SCALAR))
             .then(|| items.clone())
         }
         _ if let Expr::Comp(comp) = strings
-            && let Some(("str", [item])) = comp.element.as_builtin_call()
             && matches!(comp.kind, CompKind::List | CompKind::Generator)
+            && let Some(template) = Template::of(&comp.element, cx)
+            && let item = &argument(&template, cx)
+            && *item != comp.element
             && cx.is(item, kind::SCALAR) =>
         {
             Some(super::shapes::comprehension(
@@ -234,13 +252,8 @@ fn spread<'e>(args: &'e [Expr], cx: &Cx) -> Option<(Expr, &'e Expr)> {
                 comp.clauses.clone(),
             ))
         }
-        _ => cx
-            .types
-            .of_items(strings)
-            .is(kind::STR)
-            .then(|| strings.clone()),
-    };
-    Some((items?, separator))
+        _ => None,
+    }
 }
 
 /// `print('a');print(x)` → `print(f'a\n{x}')`, where working out `x` can't fail or print
@@ -367,54 +380,6 @@ fn prepend(expr: &mut Expr, shown: &Template, cx: &Cx) -> Option<()> {
     prepend(first, shown, cx)
 }
 
-/// `for _ in range(n):print('a')` → `print(end='a\n'*n)`
-pub fn repeated(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
-    let offer = || {
-        let StmtKind::For(each) = &stmts[0].kind else {
-            return None;
-        };
-        let ([only], ("range", bounds)) = (&each.body[..], each.iter.as_builtin_call()?) else {
-            return None;
-        };
-        let count = &match bounds {
-            [count] => count.clone(),
-            [start, stop] if cx.are([start, stop], kind::INTEGER) && cx.commute(start, stop) => {
-                super::polished(
-                    super::shapes::binary(stop, crate::python::ast::BinOp::Sub, start),
-                    Slot::VALUE,
-                    cx,
-                )
-            }
-            _ => return None,
-        };
-        let line = output(as_expression(only)?, cx).filter(|line| line.is_harmless(cx))?;
-        let variable = each.target.as_name()?;
-        // The line is now made even if the count is 0, and before the count is.
-        let is_invariant = line.fields().all(|field| {
-            let early = field.value.unguarded();
-            !early.mentions(variable) && cx.is_harmless(&early) && cx.is_quiet(count)
-        });
-        let fits = each.orelse.is_empty()
-            && cx.types.survey.is_confined(variable)
-            && is_invariant
-            && cx.is_count(count)
-            && cx.types.of(count).range.low <= LONGEST_LIST;
-        let lines = Expr::binary(
-            line.shortest(Slot::value(crate::python::ast::Prec::Term), cx),
-            crate::python::ast::BinOp::Mul,
-            count.clone(),
-        );
-        fits.then(|| {
-            replace(
-                stmts,
-                1,
-                StmtKind::Expr(super::polished(print(vec![], Some(lines)), Slot::VALUE, cx)),
-            )
-        })
-    };
-    offer().into_iter().collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::testing::*;
@@ -432,7 +397,11 @@ mod tests {
             "print([f'n {n}',f'none at all {x}'][not u])",
         );
         block_shortens(PRINT, "print(' '.join(map(str,a)))", "print(*a)");
-        block_shortens(PRINT, "for k in range(i):print()", "print(end='\\n'*i)");
+        block_shortens(
+            PRINT,
+            "print(*[str(-k)for k in a])",
+            "print(*[-k for k in a])",
+        );
         block_keeps(PRINT, "print(f'{a} {a.pop()}');u();print(' '.join(a))");
     }
 

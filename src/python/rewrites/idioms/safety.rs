@@ -1,6 +1,10 @@
 //! When code may be moved, repeated or dropped, given what is known of its types.
 
-use crate::python::ast::{BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, UnaryOp, VarId};
+use super::shapes::rebinds;
+use crate::python::analysis::Var;
+use crate::python::ast::{
+    BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, Stmt, UnaryOp, VarId, walk_exprs,
+};
 use crate::python::rewrites::Cx;
 use crate::python::types::{Kinds, kind};
 
@@ -8,6 +12,15 @@ use crate::python::types::{Kinds, kind};
 const TOTAL_METHODS: &[&str] = &[
     "upper", "lower", "title", "strip", "split", "isdigit", "isalpha", "isupper", "islower",
 ];
+
+pub fn is_pause(expr: &Expr) -> bool {
+    matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_))
+}
+
+/// Its own scope may bind it again while a generator waits.
+fn changes_meanwhile(variable: &Var) -> bool {
+    variable.captured && (variable.writes > 1 || variable.repeated)
+}
 
 impl Cx<'_> {
     pub fn is(&self, expr: &Expr, kinds: Kinds) -> bool {
@@ -198,7 +211,7 @@ impl Cx<'_> {
             _ if field.conversion.is_some() || spec.len() > 6 => 0,
             [] if !spec.starts_with('0') => kind::NUMBER | kind::STR,
             [] | [b'f'] | [b'.', b'0'..=b'9', b'f'] => kind::NUMBER,
-            [b'd'] => kind::INTEGER,
+            [b'd' | b'b' | b'o' | b'x' | b'X'] => kind::INTEGER,
             _ => 0,
         };
         self.is(&field.value, kinds)
@@ -234,6 +247,7 @@ impl Cx<'_> {
             ("len", [sized]) => self.is(sized, kind::SIZED),
             ("abs" | "float", [number]) => self.is(number, kind::NUMBER),
             ("int" | "range", [number]) => self.is(number, kind::INTEGER),
+            ("range", [start, stop]) => self.are([start, stop], kind::INTEGER),
             ("ord", [text]) => self.types.of(text).is_character(),
             ("str" | "repr", [value]) => self.formats_plainly(value),
             ("min" | "max", [left, right]) => self.are([left, right], kind::NUMBER),
@@ -270,22 +284,25 @@ impl Cx<'_> {
             .filter(|&mirrored| swaps && (mirrored == op || self.may_reword([left, right])))
     }
 
+    /// The variable stands for the same object all through `block`.
+    pub fn stays_put(&self, name: Name, block: &[Stmt]) -> bool {
+        let mut pauses = false;
+        walk_exprs(block, &mut |expr, _| pauses |= is_pause(expr));
+        let variable = self.facts.var(name);
+        !variable.volatile && !rebinds(block, name) && !(pauses && changes_meanwhile(variable))
+    }
+
     /// Nothing that `other` does can change the value of `expr`.
     pub fn is_steady(&self, expr: &Expr, other: &Expr) -> bool {
         let rebinds =
             |name| other.any(&mut |part| matches!(part, Expr::Walrus(bound, _) if *bound == name));
-        let pauses = || {
-            other.any(&mut |part| {
-                matches!(part, Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_))
-            })
-        };
+        let pauses = || other.any(&mut |part| is_pause(part));
         !expr.any(&mut |part| match part {
             Expr::Name(name) if name.id == VarId::BUILTIN => false,
             Expr::Name(name) => {
                 let variable = self.facts.var(*name);
                 let immutable = expr.as_name().is_some() || self.is(part, kind::SCALAR);
-                let outside =
-                    variable.volatile || variable.captured && variable.writes > 1 && pauses();
+                let outside = variable.volatile || changes_meanwhile(variable) && pauses();
                 outside || rebinds(*name) || !immutable
             }
             _ => false,

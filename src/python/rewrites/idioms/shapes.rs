@@ -146,6 +146,22 @@ pub fn mentions(block: &[Stmt], name: Name) -> bool {
     found
 }
 
+/// Whether any of `block` binds or deletes the variable.
+pub fn rebinds(block: &[Stmt], name: Name) -> bool {
+    let mut found = false;
+    walk_stmts(block, &mut |stmt| {
+        stmt.binds(&mut |bound| found |= *bound == name)
+    });
+    walk_exprs(block, &mut |expr, slot| {
+        found |= match expr {
+            Expr::Name(used) => *used == name && slot.usage.is_target(),
+            Expr::Walrus(bound, _) => *bound == name,
+            _ => false,
+        }
+    });
+    found
+}
+
 /// The variables of a target made only of names.
 pub fn target_names(target: &Expr) -> Option<Vec<Name>> {
     let mut names = Some(Vec::new());

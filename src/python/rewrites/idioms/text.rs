@@ -94,6 +94,16 @@ impl Template {
                     (fill.is_empty() || fill == [Expr::str(" ")]) && cx.is(padded, kind::STR);
                 return fits.then(|| vec![field(padded, None, &spec)]);
             }
+            (.., Some((digits, "zfill", [width]))) => {
+                let width = width.as_i64().filter(|width| *width > 0)?;
+                let [Part::Field(own)] = &Self::of(digits, cx)?.0[..] else {
+                    return None;
+                };
+                let base = spec_of(own).filter(|spec| matches!(&spec[..], "" | "b" | "o" | "x"))?;
+                let fits = own.conversion.is_none() && cx.is(&own.value, kind::INT);
+                return fits.then(|| vec![field(&own.value, None, &format!("0{width}{base}"))]);
+            }
+            (Expr::Subscript(..), ..) => return bare_digits(expr, cx).map(|digits| vec![digits]),
             (Expr::Binary(pattern, BinOp::Mod, values), ..) => {
                 let pattern = pattern.as_string()?;
                 let args = match &**values {
@@ -274,6 +284,24 @@ impl Template {
     }
 }
 
+/// `bin(n)[2:]` as `{n:b}`, which differs for a negative number.
+fn bare_digits(expr: &Expr, cx: &Cx) -> Option<Part> {
+    let Expr::Subscript(prefixed, _) = expr else {
+        return None;
+    };
+    let (base, number) = match prefixed.as_builtin_call()? {
+        ("bin", [number]) => ("b", number),
+        ("oct", [number]) => ("o", number),
+        ("hex", [number]) => ("x", number),
+        _ => return None,
+    };
+    let known = cx.types.of(number);
+    let fits = known.is(kind::INT)
+        && (known.range.low >= 0.0 || cx.types.is_guessing())
+        && *expr == (**prefixed).clone().slice(Some(Expr::int(2)), None, None);
+    fits.then(|| field(number, None, base))
+}
+
 /// What `format` gives for a constant and a spec that is at most an alignment and a width.
 fn pad(constant: &Constant, spec: &str) -> Option<Text> {
     let text = constant.text()?;
@@ -349,11 +377,12 @@ pub fn formatting(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             text.len() > 3 && cx.finishing && slot.usage != crate::python::ast::Use::Discarded
         }
         Expr::FString(_) | Expr::Binary(_, BinOp::Add | BinOp::Mod, _) => true,
+        Expr::Subscript(..) => bare_digits(expr, cx).is_some(),
         _ => {
             matches!(expr.as_builtin_call(), Some(("str" | "repr" | "format", _)))
                 || matches!(
                     expr.as_method_call(),
-                    Some((_, "format" | "ljust" | "rjust", _))
+                    Some((_, "format" | "ljust" | "rjust" | "zfill", _))
                 )
         }
     };
@@ -401,5 +430,15 @@ mod tests {
         );
         shortens(TEXT, "s.ljust(9),'a'.rjust(3,' ')", "f'{s:9}','  a'");
         keeps(TEXT, "s.ljust(9,'.'),'---','a     b'");
+    }
+
+    #[test]
+    fn digits_come_from_a_format() {
+        shortens(
+            TEXT,
+            "bin(n)[2:],hex(n)[2:],str(i).zfill(3),bin(n)[2:].zfill(8)",
+            "f'{n:b}','%x'%n,'%03d'%i,f'{n:08b}'",
+        );
+        keeps(TEXT, "bin(i)[2:],bin(n)[3:],s.zfill(3),str(x).zfill(3)");
     }
 }

@@ -125,6 +125,26 @@ fn a_binding_never_takes_the_name_of_a_unit_variant_that_it_may_hold() {
 }
 
 #[test]
+fn what_a_block_imports_hides_no_binding() {
+    becomes(
+        "mod io{pub fn ask(){}}fn main(){f(|value|{use io::ask;g(value,ask,ask)})}",
+        "mod b{pub fn a(){}}fn main(){f(|b|{use b::a;g(b,a,a)})}",
+    );
+    becomes(
+        "mod io{pub fn ask(){}}fn main(){f(|value|{use io::*;g(value,ask,ask)})}",
+        "mod b{pub fn a(){}}fn main(){f(|c|{use b::*;g(c,a,a)})}",
+    );
+}
+
+#[test]
+fn a_constant_among_generic_arguments_shares_no_name_with_a_type() {
+    becomes(
+        "const SIZE:u8=1;enum Ball{}fn main(){f::<SIZE,Ball>()}",
+        "const a:u8=1;enum b{}fn main(){f::<a,b>()}",
+    );
+}
+
+#[test]
 fn each_kind_of_name_is_renamed() {
     becomes(
         "struct Pair<'life,Item>{left:&'life Item}enum Side{Near}macro_rules!twice{($value:expr)=>{$value}}\

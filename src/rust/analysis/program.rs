@@ -10,12 +10,13 @@ use crate::shrink::Options;
 
 /// With any of these, the time of a drop can be seen or a value can change behind a `&`.
 const UNQUIET: &str = "Drop unsafe async RefCell OnceCell LazyCell UnsafeCell Mutex RwLock Once \
-    OnceLock LazyLock Condvar Barrier atomic mpsc spawn thread_local Weak downgrade strong_count \
+    OnceLock LazyLock Condvar Barrier atomic mpsc thread_local Weak downgrade strong_count \
     try_unwrap unwrap_or_clone into_inner make_mut OpenOptions LineWriter net pipe catch_unwind \
     size_of_val align_of_val Any cfg cfg_attr ptr as_ptr ptr_eq set_var remove_var set_current_dir";
 
 /// The same, for a program that has a word from each list.
-const UNQUIET_TOGETHER: [(&str, &str); 3] = [
+const UNQUIET_TOGETHER: [(&str, &str); 4] = [
+    ("thread", "spawn"),
     ("cell", "Cell"),
     ("process", "Command"),
     ("Rc Arc", "get_mut"),
@@ -138,9 +139,14 @@ impl Program {
 
     /// Then the output is the same whenever that buffer is dropped, even by a panic.
     fn writes_through_one_buffer(&self, tree: &Tree) -> bool {
+        let is_buffered = |handle: Node| {
+            let locked = handle.parent().receiver_of("lock").map(Node::parent);
+            let list = locked.map_or(Some(handle), only_use).map(Node::parent);
+            let callee = list.and_then(|it| it.of(ARG_LIST)?.parent().of(CALL_EXPR)?.expr());
+            callee.is_some_and(|it| it.segments().iter().any(|it| it.word() == "BufWriter"))
+        };
         !self.mentions("print println stderr exit abort forget ManuallyDrop leak")
-            && only_call_in_main(tree, "stdout").is_some()
-            && only_call_in_main(tree, "BufWriter").is_some()
+            && only_handle(tree, "stdout").is_some_and(is_buffered)
     }
 
     /// Whether any of these words is in the program.
@@ -209,37 +215,36 @@ fn prints_debug(tree: &Tree) -> bool {
         })
 }
 
-/// The call in `main` whose path is the one place where this word is, imports aside.
-fn only_call_in_main<'t>(tree: &'t Tree, word: &str) -> Option<Node<'t>> {
+/// The one place where a stream is used, if it is asked for in one place and both are in `main`.
+fn only_handle<'t>(tree: &'t Tree, stream: &str) -> Option<Node<'t>> {
     let is_said = |leaf: &Node| {
-        leaf.word() == word && (leaf.enclosing(USE).is_none() || leaf.is_before(&[AS_KW]))
+        leaf.word() == stream && (leaf.enclosing(USE).is_none() || leaf.is_before(&[AS_KW]))
     };
     let [only] = tree.all(IDENT).filter(is_said).collect::<Vec<_>>()[..] else {
         return None;
     };
-    let call = only.enclosing(PATH_EXPR)?.parent().of(CALL_EXPR)?;
-    is_in_main(call).then_some(call)
+    only_use(only.enclosing(PATH_EXPR)?.parent().of(CALL_EXPR)?)
 }
 
-fn is_in_main(node: Node) -> bool {
-    node.enclosing(FN).is_some_and(|it| it.is_named("main"))
-        && node.enclosing(CLOSURE_EXPR).is_none()
+/// A value in `main`, or the one mention of the binding that it is given to.
+fn only_use(value: Node<'_>) -> Option<Node<'_>> {
+    let mut place = value;
+    if let Some(statement) = value.parent().of(LET_STMT) {
+        let name = statement.pattern()?.name()?.word();
+        let mentions = value.tree.all(IDENT).filter(|it| it.word() == name);
+        let [_, only] = mentions.collect::<Vec<_>>()[..] else {
+            return None;
+        };
+        place = only.parent().of(NAME_REF)?.enclosing(PATH_EXPR)?;
+    }
+    let is_in_main =
+        place.enclosing(FN)?.is_named("main") && place.enclosing(CLOSURE_EXPR).is_none();
+    is_in_main.then_some(place)
 }
 
 /// `main` asks for standard input in one place, and calls one method of it.
 fn locks_once(tree: &Tree) -> bool {
-    let is_receiver = |value: Node| value.parent().kind() == METHOD_CALL_EXPR && is_in_main(value);
-    let is_used_once = |binding: Node| {
-        let mentions: Vec<Node> = tree
-            .all(IDENT)
-            .filter(|it| it.word() == binding.word())
-            .collect();
-        matches!(mentions[..], [_, only] if only.enclosing(PATH_EXPR).is_some_and(is_receiver))
-    };
-    only_call_in_main(tree, "stdin").is_some_and(|call| {
-        let binding = call.parent().of(LET_STMT).and_then(Node::pattern);
-        is_receiver(call) || binding.and_then(Node::name).is_some_and(is_used_once)
-    })
+    only_handle(tree, "stdin").is_some_and(|it| it.parent().kind() == METHOD_CALL_EXPR)
 }
 
 fn other_file(tree: &Tree) -> Option<String> {

@@ -97,6 +97,17 @@ impl<'t> Context<'t> {
             .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
     }
 
+    /// Whether a macro may define a method of this name.
+    pub(super) fn may_hide_method(&self, name: &str) -> bool {
+        let defines = |keyword: Node| {
+            keyword.parent().kind() == TOKEN_TREE
+                && keyword
+                    .next_leaf()
+                    .is_some_and(|it| it.word() == name || it.kind() == DOLLAR)
+        };
+        self.has_hidden_impls() && self.tree.all(FN_KW).any(defines)
+    }
+
     /// Whether it may take the lock on standard input, or be handed it by a function of ours.
     pub(super) fn may_hold_lock(&self, node: Node) -> bool {
         let locks = |node: Node| {

@@ -134,6 +134,7 @@ impl<'t> Context<'t> {
             PAREN_EXPR => infer(expr.expr()?),
             BLOCK_EXPR => infer(expr.plain_block()?.expr()?),
             CAST_EXPR => self.declared(expr.ty()?),
+            PATH_EXPR if expr.text() == "self" => self.receiver_type(expr),
             PATH_EXPR => {
                 let definition = self.names().definition(expr)?;
                 match definition.kind() {
@@ -171,12 +172,22 @@ impl<'t> Context<'t> {
                     && (self.is_constant(index) || infer(index).is_some_and(|ty| ty == "usize"));
                 named(element(&infer(base)?).filter(|_| is_position)?)
             }
-            FIELD_EXPR => self.field_type(expr),
+            FIELD_EXPR => match expr.name()?.word().parse() {
+                Ok(position) => self.member_type(dereferenced(&infer(expr.expr()?)?), position),
+                Err(_) => self.field_type(expr),
+            },
             CALL_EXPR => self.declared(self.callee(expr)?.return_type()?),
             METHOD_CALL_EXPR => {
                 let name = expr.name()?.word();
                 match self.methods_named(name)[..] {
-                    [] if self.program.uses_other_code => None,
+                    [] if self.program.uses_other_code || self.may_hide_method(name) => None,
+                    [] if listed("trim trim_start trim_end", name) => named("&str"),
+                    [] if name == "unwrap" => {
+                        let parsed = expr.expr().filter(|it| it.is_named("parse"))?;
+                        let ty = parsed.child(GENERIC_ARG_LIST)?.child(TYPE_ARG)?.ty()?;
+                        self.declared(ty)
+                            .filter(|_| self.methods_named("parse").is_empty())
+                    }
                     [] if listed("len count capacity", name) => named("usize"),
                     [] if listed(
                         "is_empty contains contains_key is_some is_none any all",
@@ -194,6 +205,43 @@ impl<'t> Context<'t> {
             MACRO_EXPR if expr.std_macro() == Some("format") => named("String"),
             _ => None,
         }
+    }
+
+    fn receiver_type(&self, path: Node<'t>) -> Option<String> {
+        let method = path.enclosing(FN)?;
+        let receiver = method
+            .child(PARAM_LIST)?
+            .child(SELF_PARAM)
+            .filter(|it| !it.has(COLON))?;
+        let ty = self.declared(method.parent().parent().of(IMPL)?.self_type()?)?;
+        Some(match (receiver.has(AMP), receiver.has(MUT_KW)) {
+            (true, true) => format!("&mut {ty}"),
+            (true, false) => format!("&{ty}"),
+            (false, _) => ty,
+        })
+    }
+
+    /// The type at a position of a tuple, or of a tuple struct of ours.
+    fn member_type(&self, ty: &str, position: usize) -> Option<String> {
+        if let Some(inside) = ty.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
+            let is_flat = !inside.contains(['(', '<', '{']);
+            return inside
+                .split(',')
+                .nth(position)
+                .filter(|_| is_flat)
+                .map(str::to_owned);
+        }
+        let owner = self
+            .tree
+            .all(STRUCT)
+            .find(|it| ty.contains(MARK) && it.is_named(ty))?;
+        self.declared(
+            owner
+                .child(TUPLE_FIELD_LIST)?
+                .children()
+                .nth(position)?
+                .ty()?,
+        )
     }
 
     fn field_type(&self, access: Node<'t>) -> Option<String> {
@@ -294,13 +342,37 @@ impl<'t> Context<'t> {
             .is_some_and(|start| literal::integer(start).is_some())
     }
 
+    /// A call of `std`'s that writes to a stream, and gives `Ok(())` or an error.
+    pub fn is_output(&self, call: Node<'t>) -> bool {
+        let method = match call.std_macro() {
+            Some("write" | "writeln") => Some("write_fmt"),
+            _ => call
+                .of(METHOD_CALL_EXPR)
+                .and_then(Node::name)
+                .map(Node::word),
+        };
+        !self.program.uses_other_code
+            && !self.has_hidden_impls()
+            && method.is_some_and(|name| {
+                listed("write_fmt write_str write_all flush", name)
+                    && self.methods_named(name).is_empty()
+            })
+    }
+
     /// Whether an expression is sure to be `()`, or never to give a value.
     pub fn is_unit(&self, expr: Node<'t>) -> bool {
         const UNIT_METHODS: &str = "push push_str push_back push_front sort sort_by sort_by_key \
             sort_unstable sort_unstable_by reverse clear extend extend_from_slice truncate for_each retain dedup \
-            fill resize append copy_from_slice";
+            fill resize append copy_from_slice insert_str sort_unstable_by_key dedup_by_key";
         let returns_nothing = |function: Node| !function.has(RET_TYPE) && !function.has(ASYNC_KW);
         match expr.kind() {
+            TRY_EXPR => expr.expr().is_some_and(|it| self.is_output(it)),
+            _ if expr
+                .receiver_of("unwrap")
+                .is_some_and(|it| self.is_output(it)) =>
+            {
+                true
+            }
             FOR_EXPR | WHILE_EXPR | BREAK_EXPR | CONTINUE_EXPR | RETURN_EXPR => true,
             LOOP_EXPR => expr.find(BREAK_EXPR).all(|jump| jump.expr().is_none()),
             BIN_EXPR => expr.is_assignment(),
@@ -345,7 +417,7 @@ impl<'t> Context<'t> {
                         self.methods_named(name).into_iter().all(returns_nothing)
                     }
                     None => {
-                        listed("drop exit", name)
+                        listed("drop exit sleep", name)
                             && !self.program.uses_other_code
                             && self.methods_named(name).is_empty()
                     }

@@ -342,6 +342,10 @@ impl<'t> Resolver<'t> {
             )) = found
             {
                 self.separate_from(depth, symbol, namespace);
+                // There a type of the same name would come first.
+                if holder.parent().kind() == TYPE_ARG {
+                    self.names.symbols[symbol].namespaces |= TYPES;
+                }
                 if self.is_past_foreign_glob(depth)
                     && self.names.symbols[symbol].role != Role::Generic
                 {
@@ -385,6 +389,8 @@ impl<'t> Resolver<'t> {
     }
 
     fn import(&mut self, import: Node<'t>) {
+        // What a block imports hides the bindings around that block.
+        let is_in_block = import.parent().kind() == STMT_LIST;
         for branch in import.find(USE_TREE) {
             let path = import_path(branch);
             let meanings = self.items.follow(&path, None, TYPES | VALUES);
@@ -406,8 +412,18 @@ impl<'t> Resolver<'t> {
             let last = meanings.last().copied().flatten();
             if let Some(symbol) = last.and_then(|it| it.symbol).filter(|_| is_leaf) {
                 self.names.symbols[symbol].namespaces |= TYPES | VALUES;
+                self.names.symbols[symbol].bars_bindings |= is_in_block;
             }
             let source = last.and_then(|it| it.definition);
+            if is_in_block && branch.has(STAR) && source.is_some_and(|it| it.kind() != ENUM) {
+                // A module may pass on any item.
+                let items = self
+                    .names
+                    .symbols
+                    .iter_mut()
+                    .filter(|it| it.role == Role::Item);
+                items.for_each(|item| item.bars_bindings = true);
+            }
             let variants = source
                 .and_then(|it| it.child(VARIANT_LIST))
                 .filter(|_| branch.has(STAR));

@@ -1,5 +1,6 @@
 //! Shorter control flow.
 
+use super::idioms::std_method;
 use super::punctuation::may_be_tail;
 use crate::rust::analysis::effects::jump_target;
 use crate::rust::analysis::types::{dereferenced, is_primitive};
@@ -16,6 +17,7 @@ pub const TIDY: &[Rule] = &[
 
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("guard-clauses", &[IF_EXPR], guard_clause),
+    Rule::safe("returns-as-breaks", &[RETURN_EXPR], return_to_break),
     Rule::safe("conditions", &[IF_EXPR], boolean_if),
     Rule::safe("conditions", &[IF_EXPR], swap_branches),
     Rule::safe("conditions", &[IF_EXPR], shared_target),
@@ -81,6 +83,29 @@ fn tail_jump<'t>(cx: &Context<'t>, jump: Node<'t>) -> Option<Edit> {
     Some(Edit::replace(whole, code).claiming(whole.start() - 1..whole.end() + 1))
 }
 
+/// `fn f()->u8{loop{return a}}` → `fn f()->u8{loop{break a}}`, which can then be inlined.
+fn return_to_break<'t>(cx: &Context<'t>, jump: Node<'t>) -> Option<Edit> {
+    let body = jump_target(jump)
+        .filter(|it| it.kind() != BLOCK_EXPR)?
+        .exprs()
+        .last()?;
+    let is_breakable =
+        |it: &Node| matches!(it.kind(), LOOP_EXPR | WHILE_EXPR | FOR_EXPR) || it.has(LABEL);
+    let mut inside = jump.ancestors().take_while(|it| body.contains(*it));
+    let left = inside.find(is_breakable)?;
+    let can_break = match jump.expr() {
+        Some(value) => left.kind() == LOOP_EXPR && value.tokens()[0].kind != LIFETIME_IDENT,
+        None => left.kind() != BLOCK_EXPR,
+    };
+    // The temporaries of a `match` around the loop would outlive the function's bindings.
+    let drops_alike = left.parent().parent() == body || cx.drops_unseen(body);
+    (can_break
+        && drops_alike
+        && left.exprs().last()?.contains(jump)
+        && is_tail(left, body, jump.expr().is_none()))
+    .then_some(Edit::replace(jump.child(RETURN_KW)?, code!["break"]).blamed_for(jump))
+}
+
 pub fn is_empty(block: Node) -> bool {
     matches!(&*block.text(), "{}" | "()")
 }
@@ -125,6 +150,16 @@ pub fn negation<'t>(cx: &Context<'t>, condition: Node<'t>) -> Option<(Code, Prec
             Precedence::of(inner),
         ));
     }
+    for (method, opposite) in [("is_some", "is_none"), ("is_none", "is_some")] {
+        if let Some(value) = condition.receiver_of(method)
+            && std_method(cx, condition).is_some()
+            && cx.methods_named(opposite).is_empty()
+            && !precedence::starts_with_block(condition)
+            && !precedence::exposes_struct(condition)
+        {
+            return Some((code![value, ".", opposite, "()"], Precedence::Postfix));
+        }
+    }
     let flipped = condition
         .operands()
         .filter(|_| !cx.program.overloads_operators)
@@ -154,11 +189,25 @@ pub fn negation<'t>(cx: &Context<'t>, condition: Node<'t>) -> Option<(Code, Prec
             ))
         });
     flipped.or_else(|| {
-        Some((
-            code!["!", operand(condition, Precedence::Prefix)],
-            Precedence::Prefix,
-        ))
+        let whole = code!["!", operand(condition, Precedence::Prefix)];
+        let by_parts = negation_by_parts(cx, condition);
+        let is_shorter = |(code, _): &(Code, Precedence)| cx.size(code) < cx.size(&whole);
+        by_parts
+            .filter(is_shorter)
+            .or(Some((whole, Precedence::Prefix)))
     })
+}
+
+/// `a==b&&c<1` → `a!=b||c>=1`
+fn negation_by_parts<'t>(cx: &Context<'t>, condition: Node<'t>) -> Option<(Code, Precedence)> {
+    let (operator, binds) = match condition.operator() {
+        AMP2 => ("||", Precedence::Or),
+        PIPE2 => ("&&", Precedence::And),
+        _ => return None,
+    };
+    let side = |it| negation(cx, it).map(|(code, own)| wrapped(code, own < binds));
+    let [left, right] = condition.operands()?;
+    Some((code![side(left)?, operator, side(right)?], binds))
 }
 
 /// `!(a==b)` → `a!=b`
@@ -167,8 +216,9 @@ fn negated_comparison<'t>(cx: &Context<'t>, not: Node<'t>) -> Option<Edit> {
         .expr()
         .filter(|_| not.operator() == BANG)?
         .without_parentheses();
-    let (code, binds) =
-        negation(cx, inner).filter(|_| Precedence::of(inner) == Precedence::Compare)?;
+    let is_condition = (Precedence::Or..=Precedence::Compare).contains(&Precedence::of(inner))
+        || inner.kind() == METHOD_CALL_EXPR;
+    let (code, binds) = is_condition.then(|| negation(cx, inner))??;
     Some(Edit::expression(not, binds, code))
 }
 
@@ -248,10 +298,14 @@ fn boolean_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
         false => negation(cx, condition).map(|(code, binds)| wrapped(code, binds < least)),
     };
     let (binds, code) = match (truth(then), truth(other)) {
-        (Some(one), Some(two)) if one != two => (
-            Precedence::of(condition).min(Precedence::Compare),
-            side(one, Precedence::Or)?,
+        (Some(true), Some(false)) => (
+            Precedence::of(condition).clamp(Precedence::Or, Precedence::Compare),
+            side(true, Precedence::Or)?,
         ),
+        (Some(false), Some(true)) => {
+            let (code, binds) = negation(cx, condition)?;
+            (binds.min(Precedence::Compare), code)
+        }
         (Some(true), _) => (
             Precedence::Or,
             code![
@@ -296,11 +350,6 @@ fn boolean_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
                 code![side(one, Precedence::Cast)?, format!("as {ty}")],
             )
         }
-    };
-    let binds = if truth(then).is_some() && truth(other).is_some() && condition.operator() == BANG {
-        Precedence::Or
-    } else {
-        binds
     };
     Some(Edit::expression(branch, binds, code))
 }

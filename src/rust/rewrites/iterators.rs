@@ -11,6 +11,7 @@ use crate::rust::syntax::{Node, literal};
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("ranges", &[RANGE_EXPR], range),
     Rule::safe("iteration", &[FOR_EXPR], iteration),
+    Rule::safe("iteration", &[METHOD_CALL_EXPR], counted_by_zip),
     Rule::safe("arrays", &[MACRO_EXPR], array_for_vector),
 ];
 
@@ -77,6 +78,15 @@ fn iteration<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         return Some(edit.retyping(pattern));
     }
     Some(Edit::replace(source, iterated(cx, source)?))
+}
+
+/// `for(a,b)in c.iter().enumerate()` → `for(a,b)in(0usize..).zip(&c)`, whose suffix can often go.
+fn counted_by_zip<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
+    let source = call
+        .receiver_of("enumerate")
+        .filter(|_| call.parent().kind() == FOR_EXPR && std_method(cx, call).is_some())?;
+    let list = iterated(cx, source).filter(|_| cx.methods_named("zip").is_empty())?;
+    Some(Edit::replace(call, code!["(0usize..).zip(", list, ")"]))
 }
 
 /// `vec![1,2]` → `[1,2]`, where only what a slice can do is done with it.

@@ -8,6 +8,7 @@ use crate::rust::syntax::{Node, literal};
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("unwrapping", &[MATCH_EXPR], unwrapping_match),
     Rule::safe("unwrapping", &[MATCH_EXPR], matches),
+    Rule::safe("unwrapping", &[TRY_EXPR], last_output),
     Rule::safe("decided-conditions", &[IF_EXPR], decided_if),
     Rule::safe("needless-else", &[IF_EXPR], else_after_jump),
     Rule::safe("arithmetic", &[BIN_EXPR], fold_integers),
@@ -56,6 +57,25 @@ fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         node,
         code![operand(value, Precedence::Postfix), tail, semicolon],
     ))
+}
+
+/// `write!(a,"b")?;Ok(())` → `write!(a,"b")`, where the function's error is that of the stream.
+fn last_output<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let call = node
+        .expr()
+        .filter(|&it| cx.is_output(it) && cx.drops_unseen(it))?;
+    let statement = node
+        .parent()
+        .of(EXPR_STMT)
+        .filter(|it| it.start() == call.start())?;
+    let tail = statement
+        .following()
+        .next()
+        .filter(|it| it.text() == "Ok(())")?;
+    let function = statement.parent().parent().parent().of(FN)?;
+    let result = function.return_type()?;
+    (cx.names().is_foreign(result) && !result.holds(&[COMMA]))
+        .then(|| Edit::delete(call.end()..tail.end()).blamed_for(call))
 }
 
 /// `match a{1|2=>true,_=>false}` → `matches!(a,1|2)`

@@ -166,6 +166,11 @@ impl Definitions<'_> {
         match &stmt.kind {
             StmtKind::Def(def) => self.def(def),
             StmtKind::Class(class) => self.class(class),
+            StmtKind::AnnAssign(Expr::Name(name), ..)
+                if self.facts.scope_kind(*name) != ScopeKind::Function =>
+            {
+                self.exposure.edit(name.id).named |= self.facts.sight.annotated_names
+            }
             _ => {}
         }
         stmt.exprs(&mut |expr, _| self.lambdas(expr, false));
@@ -201,8 +206,9 @@ impl Definitions<'_> {
                 .iter()
                 .any(|&callee| self.calls.may_pass(callee, text));
             let spelt = self.facts.sight.member_words.contains(text);
+            let listed = self.facts.sight.annotated_names && param.annotation.is_some();
             self.exposure.edit(param.name.id).pinned |=
-                inspected || has_label && (handed_out || passed || spelt);
+                inspected || listed || has_label && (handed_out || passed || spelt);
         }
     }
 

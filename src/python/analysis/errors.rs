@@ -3,7 +3,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::reflection::Finder;
-use super::trace::ScopeKind;
 use super::{liveness, mismatches};
 use crate::python::ast::{
     Block, Def, Expr, Handler, Ident, Slot, Stmt, StmtKind, Use, VarId, With, walk_exprs,
@@ -134,12 +133,9 @@ impl<'a> Finder<'a> {
         let definitions = Definitions::of(module);
         let unbound = liveness::read_before_binding(module, facts);
         for id in definitions.reached_from(&errors.awaited) {
-            let is_late = |id| {
-                let var = facts.var_by_id(id);
-                let is_local = facts.trace.scopes[var.scope].kind != ScopeKind::Module;
-                !var.dominated || !is_local && var.binding != Some(var.first)
-            };
-            sight.tried.extend(is_late(id).then_some(id));
+            let var = facts.var_by_id(id);
+            let is_early = var.dominated && var.binding == Some(var.first);
+            sight.tried.extend((!is_early).then_some(id));
         }
         let shown = definitions.reached_from(&errors.shown);
         sight.tried.extend(shown.intersection(&unbound));

@@ -467,6 +467,17 @@ impl<'a> Finder<'a> {
             ) => {
                 self.member_strings(args.get(1).unwrap_or(&Expr::None));
             }
+            // A data frame reads the variable of `@name` from its caller.
+            ("query" | "eval", [text, ..])
+                if matches!(callee, Expr::Attribute(..)) && self.sight.third_party =>
+            {
+                let mentions = text.any(&mut |part| match part {
+                    Expr::FString(parts) => as_template(parts).contains('@'),
+                    _ => part.as_string().is_some_and(|text| text.contains('@')),
+                });
+                self.sight.variables |= mentions;
+                self.sight.frames |= mentions;
+            }
             ("eval" | "exec", [code, ..]) => {
                 if let Some(text) = exposure::known_code(code) {
                     self.member_strings(&Expr::str(&text));

@@ -29,6 +29,8 @@ pub struct Sight {
     pub signatures: bool,
     pub docstrings: bool,
     pub annotations: bool,
+    /// The names that annotations are listed under.
+    pub(super) annotated_names: bool,
     /// When an object is freed.
     pub lifetimes: bool,
     /// That is so of any object, and not only of what a call hands over.

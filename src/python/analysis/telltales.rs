@@ -32,6 +32,12 @@ impl Finder<'_> {
             "inspect" | "pdb" | "dis" | "trace" => {
                 (sight.variables, sight.frames, sight.annotations) = (!self.library, true, true);
             }
+            // These look up the names of their caller.
+            "ply" | "sly" | "pgzrun" | "p5" | "py5" | "numexpr" | "duckdb" | "patsy" => {
+                (sight.variables, sight.frames, sight.docstrings) = (true, true, true);
+            }
+            // And these read its source.
+            "icecream" | "streamlit" | "varname" => sight.source = true,
             "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
             "threading" | "signal" | "asyncio" | "_thread" => sight.suspends = true,
             "weakref" | "gc" => sight.finalizers = true,
@@ -71,6 +77,7 @@ impl Finder<'_> {
             | "__setattr__"
             | "__delattr__"
             | "__getstate__"
+            | "__setstate__"
             | "__set_name__"
             | "__reduce__"
             | "__reduce_ex__"
@@ -79,10 +86,10 @@ impl Finder<'_> {
             | "__static_attributes__" => sight.members = true,
             "__mro__" | "mro" | "__bases__" | "__base__" | "__subclasses__"
             | "__init_subclass__" | "__orig_class__" => sight.class_names = true,
-            "__annotations__"
-            | "__dataclass_fields__"
-            | "get_type_hints"
-            | "get_annotations"
+            "__annotations__" | "get_type_hints" | "get_annotations" => {
+                (sight.annotations, sight.annotated_names) = (true, true)
+            }
+            "__dataclass_fields__"
             | "singledispatch"
             | "singledispatchmethod"
             | "__type_params__" => sight.annotations = true,
@@ -156,7 +163,9 @@ impl Finder<'_> {
         }
         self.sight.patches_builtins |= text.starts_with("builtins.");
         self.sight.docstrings |= text == "__doc__";
-        self.sight.annotations |= text == "__annotations__";
+        if text == "__annotations__" {
+            self.word("__annotations__");
+        }
         self.format_fields(&text);
     }
 

@@ -67,6 +67,23 @@ fn names_that_can_be_printed_are_pinned() {
 }
 
 #[test]
+fn a_caught_error_pins_only_functions_that_may_be_miscalled() {
+    let shown = |call| {
+        format!("def f(a,b=1):0\ndef g(c):0\nt=[g]\ntry:{call}\nexcept Exception as e:print(e)")
+    };
+    pins(&shown("f(1),f(b=1,a=2),t[0](1)"), "");
+    pins(&shown("f(1,2,3)"), "a f");
+    pins(&shown("f(1),t[0](*t)"), "c g");
+}
+
+#[test]
+fn foreign_code_may_read_the_names_of_its_caller() {
+    pins("from ply import lex\ndef t_ID(t):0", "lex t t_ID");
+    pins("import db\nlow=1\ndb.query('x>@low')", "db low");
+    pins("import db\nlow=1\ndb.query('x>1')", "db");
+}
+
+#[test]
 fn a_global_that_may_be_read_as_a_builtin_is_pinned() {
     pins("sum=0;print(sum)", "");
     pins("max=max(1,2)", "max");

@@ -35,7 +35,10 @@ impl Function {
         let lambda;
         let (name, params, body) = match (&stmt.kind, stmt.as_definition()) {
             (StmtKind::Def(def), _)
-                if def.decorators.is_empty() && !def.is_async && def.returns.is_none() =>
+                if def.decorators.is_empty()
+                    && !def.is_async
+                    && def.returns.is_none()
+                    && def.type_params.is_empty() =>
             {
                 (def.name, &def.params, &def.body[..])
             }

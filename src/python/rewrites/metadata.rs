@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Cx;
 use super::local::each_block;
 use crate::python::Version;
-use crate::python::analysis::Facts;
 use crate::python::analysis::trace::ScopeKind;
+use crate::python::analysis::{Facts, stdlib};
 use crate::python::ast::{
     Block, Class, Def, Expr, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
 };
@@ -30,13 +30,24 @@ fn is_inspected(stmt: &Stmt, cx: &Cx) -> bool {
             })
         })
     };
-    facts.sight.foreign
-        && !cx.options.library
+    let is_standard = |decorator: &Expr| {
+        matches!(decorator, Expr::Attribute(_, "setter" | "deleter"))
+            || facts
+                .imported(decorator)
+                .is_some_and(|(module, _)| stdlib::imports_quietly(module))
+    };
+    let reads = |decorator: &Expr| is_foreign(decorator) && !is_standard(decorator);
+    // A library answers only for what it does as it is imported.
+    let library = cx.options.library;
+    (facts.sight.third_party || facts.sight.foreign && !library)
         && match &stmt.kind {
             StmtKind::Def(def) => {
-                def.decorators.iter().any(is_foreign) || facts.sight.escaping.contains(&def.name.id)
+                def.decorators.iter().any(reads)
+                    || !library && facts.sight.escaping.contains(&def.name.id)
             }
-            StmtKind::Class(class) => class.decorators.iter().chain(&class.bases).any(is_foreign),
+            StmtKind::Class(class) => {
+                class.decorators.iter().any(reads) || !library && class.bases.iter().any(is_foreign)
+            }
             _ => false,
         }
 }
@@ -328,7 +339,7 @@ fn drop_futures(module: &mut Block, cx: &mut Cx) {
 
 #[cfg(test)]
 mod tests {
-    use super::super::testing::{becomes, stays};
+    use super::super::testing::{Check, becomes, stays};
     use super::*;
 
     #[test]
@@ -361,6 +372,16 @@ mod tests {
         stays(
             ANNOTATIONS,
             "from pydantic import BaseModel\nclass A(BaseModel):a:int",
+        );
+    }
+
+    #[test]
+    fn a_library_keeps_what_a_foreign_decorator_reads() {
+        let library = Check::of(&[ANNOTATIONS, DOCSTRINGS]).library();
+        library.stays("import web\napp=web.App()\n@app.get('/')\ndef f(n:int):'Doc'");
+        library.becomes(
+            "import web,contextlib\n@contextlib.contextmanager\ndef f(n:int):'Doc'",
+            "import web,contextlib\n@contextlib.contextmanager\ndef f(n):0",
         );
     }
 

@@ -215,3 +215,12 @@ class B(A): pass
 try:
     class C(A, B): pass
 except TypeError: print("mro")
+
+
+# an inner function reads a variable too early
+def outer():
+    def inner(): return late
+    inner()
+    late = 1
+try: outer()
+except NameError: print("unbound")

@@ -1,3 +1,11 @@
+# a copy is handed the attributes by name
+import copy
+class C:
+    def __init__(self): self.size = 1
+    def __setstate__(self, state): self.size = state["size"] + 1
+print(copy.copy(C()).size)
+
+
 # a module's function has the name of a method, and the globals are open
 import math
 class Vec:

@@ -76,3 +76,16 @@ print(f())
 if __name__ == "__main__":
     "text"
     print(__doc__)
+
+
+# annotations are listed under the names of parameters
+def scale(value: int, by: float = 2) -> int: return value
+print(scale.__annotations__)
+
+
+# and of attributes
+import typing
+class Config:
+    host: str = "a"
+    port: int = 1
+print(typing.get_type_hints(Config))

@@ -106,9 +106,9 @@ impl<'t> Machine<'t> {
         match name {
             "__init__" => return,
             "__str__" | "__repr__" | "__hash__" | "__iter__" | "__post_init__" => {}
-            "__len__" | "__bool__" => self.heap.overload(id, false),
+            "__len__" | "__bool__" => self.heap.overload(id),
             "__eq__" | "__ne__" | "__lt__" | "__le__" | "__gt__" | "__ge__" => {
-                self.heap.overload(id, true);
+                self.heap.overload(id);
                 arguments
                     .positional
                     .push(Value::object(id).or(&Value::unknown()));

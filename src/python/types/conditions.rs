@@ -153,6 +153,19 @@ impl<'t> Machine<'t> {
         )
     }
 
+    /// Any two of these may meet, and a method such as `__lt__` knows only its own class.
+    pub fn compare_among(&mut self, value: &Value) {
+        if !self.defines_comparisons {
+            return;
+        }
+        for &id in value.objects() {
+            let may_look = |&other: &usize| other != id && self.heap[other].kind() == kind::UNKNOWN;
+            if value.may_be(kind::UNKNOWN) || value.objects().iter().any(may_look) {
+                self.heap.lose(id);
+            }
+        }
+    }
+
     /// Records what comparing exposes. Gives the results other than booleans.
     fn compare(&mut self, left: &Value, op: CmpOp, right: &Value) -> Value {
         let both = left.clone().or(right);
@@ -172,13 +185,13 @@ impl<'t> Machine<'t> {
                 let items = self
                     .heap
                     .unordered_items(&self.heap.only(right, kind::SIZED));
-                self.heap.compare_among(&items.or(left));
+                self.compare_among(&items.or(left).or(&self.heap.only(right, kind::UNKNOWN)));
                 self.heap.expose(left, Exposure::Compared);
                 self.heap
                     .expose_apart(right, Exposure::Searched, Exposure::Compared);
             }
             _ => {
-                self.heap.compare_among(&both);
+                self.compare_among(&both);
                 self.heap.expose(&both, Exposure::Compared);
                 if !self.compares_plainly {
                     return Value::of(self.heap.kinds(&both) & kind::UNKNOWN);

@@ -72,8 +72,6 @@ pub struct Object {
     listed: bool,
     /// An instance whose class has a say in its truth or its comparisons.
     overloaded: bool,
-    /// An instance whose methods are handed whatever it is compared with.
-    compares: bool,
 }
 
 impl Object {
@@ -145,7 +143,6 @@ impl Heap {
                 resized: false,
                 listed: false,
                 overloaded: false,
-                compares: false,
             });
         }
         id
@@ -232,23 +229,10 @@ impl Heap {
         });
     }
 
-    pub fn overload(&mut self, id: ObjectId, compares: bool) {
+    pub fn overload(&mut self, id: ObjectId) {
         self.update(id, |object| {
-            let before = (object.overloaded, object.compares);
-            object.overloaded = true;
-            object.compares |= compares;
-            before != (object.overloaded, object.compares)
+            !std::mem::replace(&mut object.overloaded, true)
         });
-    }
-
-    /// Any two of these may meet, and a method such as `__lt__` takes another class for unknown.
-    pub fn compare_among(&mut self, value: &Value) {
-        for &id in value.objects() {
-            let meets = |&other: &ObjectId| other != id && self[other].compares;
-            if value.objects().iter().any(meets) {
-                self.lose(id);
-            }
-        }
     }
 
     pub fn escape(&mut self, value: &Value) {

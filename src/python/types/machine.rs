@@ -34,6 +34,7 @@ pub struct Machine<'t> {
     pub frame: Frame,
     pub variables: Variables,
     pub compares_plainly: bool,
+    pub defines_comparisons: bool,
     pub makes_slices: bool,
     pub recurses: bool,
     pub functions: FxHashMap<ObjectId, Function<'t>>,

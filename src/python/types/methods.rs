@@ -99,6 +99,9 @@ impl Machine<'_> {
                 .take(1)
                 .for_each(|arg| self.heap.expose(arg, Exposure::Compared));
         }
+        if let ("count" | "index" | "remove", [sought]) = (name, args) {
+            self.compare_among(&items.clone().or(sought));
+        }
         let entries = self.heap.get(id, Part::Entry);
         let none = Value::of(kind::NONE);
         let unchanged = match (kind, name, args) {

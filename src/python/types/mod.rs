@@ -114,10 +114,12 @@ impl Types {
         let mut machine = Machine {
             variables: survey.variables.clone(),
             compares_plainly: survey.compares_plainly,
+            defines_comparisons: survey.defines_comparisons,
             makes_slices: survey.makes_slices,
             ..Machine::default()
         };
-        let settled = machine.run(module);
+        // A builtin that has been replaced may give anything.
+        let settled = !facts.sight.patches_builtins && machine.run(module);
         let usages = if settled {
             machine.usages()
         } else {

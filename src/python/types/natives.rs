@@ -304,7 +304,7 @@ impl Machine<'_> {
                     .all(|&id| self.heap[id].shape == Shape::Items(kind::LIST)) =>
             {
                 let items = pushed.iter().fold(self.heap.items(list), Value::or);
-                self.heap.compare_among(&items);
+                self.compare_among(&items);
                 self.heap.expose(list, Exposure::Compared);
                 for &id in list.objects() {
                     self.heap.mutate(id, name != "random.shuffle");
@@ -382,7 +382,7 @@ impl Machine<'_> {
     pub fn sort(&mut self, here: usize, items: &Value, arguments: &Arguments) {
         self.heap.expose(items, Exposure::Compared);
         if arguments.keyword("key").is_none() {
-            self.heap.compare_among(items);
+            self.compare_among(items);
         }
         arguments
             .keywords
@@ -390,7 +390,7 @@ impl Machine<'_> {
             .for_each(|keyword| self.heap.expose(&keyword.1, Exposure::Compared));
         if let Some(key) = arguments.keyword("key") {
             let keys = self.call(here + 1, key, &Arguments::of([items.clone()]));
-            self.heap.compare_among(&keys);
+            self.compare_among(&keys);
             self.heap.expose(&keys, Exposure::Compared);
         }
     }

@@ -147,7 +147,9 @@ impl Machine<'_> {
         let changed = self.heap.only(old, kind::LIST | kind::SET);
         for &id in changed.objects() {
             self.heap.mutate(id, true);
-            if op != BinOp::Mul {
+            if op == BinOp::Mul {
+                self.heap.expose(value, Exposure::Compared);
+            } else {
                 let items = self.heap.items(value);
                 self.add_items(id, &items);
             }

@@ -342,7 +342,10 @@ impl<'t> Machine<'t> {
                 .for_each(|part| self.heap.escape(part));
         }
         // An unknown index may be a slice object.
-        let may_slice = is_slice || self.makes_slices && key.may_be(kind::UNKNOWN);
+        let may_slice = is_slice
+            || self.makes_slices
+                && key.may_be(kind::UNKNOWN)
+                && self.heap.kinds(value) & !(kind::NUMBER | kind::NONE) != 0;
         for &id in object.objects() {
             self.heap
                 .mutate(id, may_slice || self.heap[id].kind() == kind::DICT);

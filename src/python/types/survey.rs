@@ -43,6 +43,8 @@ pub struct Survey {
     pub reads_errors: bool,
     /// It waits for a `TypeError`, whose message names the operator and its operands in order.
     pub reads_type_errors: bool,
+    /// Some class has a method that is handed the other operand of a comparison.
+    pub(super) defines_comparisons: bool,
     /// An index may be a `slice` object.
     pub(super) makes_slices: bool,
     /// A generator may be sent a value, thrown an error or closed.
@@ -137,7 +139,6 @@ impl Survey {
                 def.params
                     .iter()
                     .for_each(|param| self.variable(param.name, facts));
-                self.makes_slices |= def.name.text == "__setitem__";
                 self.special_method(def.name.text);
             }
             // A special method may also be a lambda, or another function under a new name.
@@ -165,6 +166,10 @@ impl Survey {
     fn special_method(&mut self, name: &str) {
         match name {
             "__format__" => self.formats_plainly = false,
+            "__setitem__" => self.makes_slices = true,
+            "__eq__" | "__ne__" | "__lt__" | "__le__" | "__gt__" | "__ge__" | "__contains__" => {
+                self.defines_comparisons = true;
+            }
             "__exit__" => (self.reads_errors, self.outlives_exit) = (true, true),
             _ => {}
         }

@@ -142,4 +142,16 @@ fn a_comparison_hands_over_its_other_operand() {
         is_unknown(&format!("{classes};{test}"));
     }
     has(&format!("{classes};A()==A()"), INT);
+    let (searching, derived) = (
+        classes.replace("__eq__", "__contains__"),
+        classes.replace("A:", "A(E):"),
+    );
+    is_unknown(&format!("{searching};B()in A()"));
+    is_unknown(&format!("{derived};[A()].count(B())"));
+}
+
+#[test]
+fn a_replaced_builtin_may_give_anything() {
+    is_unknown("import builtins;builtins.input=int;print(input())");
+    is_unknown("from unittest import mock\nwith mock.patch('builtins.input'):print(input())");
 }

@@ -323,6 +323,28 @@ pub fn strict_links(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     places.filter_map(offer).collect()
 }
 
+/// `0<=n<m` → `n<m`, where the bound always holds
+pub fn idle_links(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Compare(first, links) = expr else {
+        return vec![];
+    };
+    let [(op, second), .., (last_op, last)] = &links[..] else {
+        return vec![];
+    };
+    let holds = |left: &Expr, op: CmpOp, right: &Expr| {
+        let link = Expr::compare(left.clone(), op, right.clone());
+        cx.are([left, right], kind::INTEGER) && cx.types.of(&link).truth() == Some(true)
+    };
+    let (mut offers, kept) = (Vec::new(), &links[..links.len() - 1]);
+    if first.is_literal() && holds(first, *op, second) {
+        offers.push(Expr::Compare(Box::new(second.clone()), links[1..].to_vec()));
+    }
+    if last.is_literal() && holds(&kept[kept.len() - 1].1, *last_op, last) {
+        offers.push(Expr::Compare(first.clone(), kept.to_vec()));
+    }
+    offers
+}
+
 /// `x==1 or x==2` → `x in(1,2)`, `x!=1 and x!=2` → `x not in(1,2)`
 fn either(left: &Expr, right: &Expr, equality: CmpOp, cx: &Cx) -> Option<Expr> {
     let membership = if equality == CmpOp::Eq {
@@ -404,6 +426,8 @@ mod tests {
             "n>i>=0<=j,1<=i<=n,n<i<=5",
             "n>i>-1<j,0<i<=n,n<i<6",
         );
+        shortens(COMPARISON, "0<=n<i,j<i%5<9", "n<i,j<i%5");
+        keeps(COMPARISON, "0<n<i,j<i%5<4,0<=x<i");
         keeps(COMPARISON, "1<=x<=n,i<=1<=j,i>=1<=x");
     }
 }

@@ -82,6 +82,7 @@ pub const EXPR_RULES: &[(Rewrite, ExprRule)] = &[
     (COMPARISON, comparisons::predicate),
     (COMPARISON, comparisons::search),
     (COMPARISON, logic::strict_links),
+    (COMPARISON, logic::idle_links),
     (LOGIC, logic::negation),
     (LOGIC, logic::chain),
     (LOGIC, logic::operands),

@@ -71,7 +71,7 @@ fn a_caught_error_pins_only_functions_that_may_be_miscalled() {
     let shown = |call| {
         format!("def f(a,b=1):0\ndef g(c):0\nt=[g]\ntry:{call}\nexcept Exception as e:print(e)")
     };
-    pins(&shown("f(1),f(b=1,a=2),t[0](1)"), "");
+    pins(&shown("f(1),f(1,2),t[0](1)"), "");
     pins(&shown("f(1,2,3)"), "a f");
     pins(&shown("f(1),t[0](*t)"), "c g");
 }

@@ -459,5 +459,8 @@ mod tests {
             "def f():\n try:return 1\n finally:print(x)\nx=0;x=f()+x\nf()",
         );
         Check::of(&[RULE]).library().stays("def f():print(1)\nf()");
+        let mut generic = Check::of(&[RULE]);
+        generic.version = crate::python::Version(12);
+        generic.stays("def f[T]():print(T)\nf()");
     }
 }

@@ -7,11 +7,9 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
-use super::types::{dereferenced, is_float_type};
 use crate::rust::edit::Context;
 use crate::rust::names::Role;
 use crate::rust::syntax::Kind::*;
-use crate::rust::syntax::precedence::Precedence;
 use crate::rust::syntax::token::{listed, words};
 use crate::rust::syntax::{Node, NodeId, literal};
 
@@ -107,6 +105,16 @@ impl<'t> Context<'t> {
     /// Its temporaries and bindings may live a little longer or shorter.
     pub fn drops_unseen(&self, node: Node<'t>) -> bool {
         self.is_quiet() && !(self.program.may_lock_twice && self.may_hold_lock(node))
+    }
+
+    /// Whether a place can change while it is borrowed, as a `static mut` can.
+    pub fn may_change_unseen(&self, place: Node<'t>) -> bool {
+        let is_static = |path: Node| {
+            self.names()
+                .definition(path)
+                .is_some_and(|it| it.kind() == STATIC)
+        };
+        self.program.sees_addresses && place.find(PATH_EXPR).any(is_static)
     }
 
     /// Settles what all summaries rest on, before any is kept.
@@ -257,30 +265,6 @@ impl<'t> Context<'t> {
             }
         }
         effects
-    }
-
-    fn may_overflow(&self, operation: Node<'t>) -> bool {
-        let is_arithmetic = match operation.operator() {
-            STAR => operation.kind() == BIN_EXPR,
-            PLUS | MINUS | SLASH | PERCENT | SHL | SHR => true,
-            EQ | AMPEQ | PIPEEQ | CARETEQ => false,
-            _ => operation.kind() == BIN_EXPR && Precedence::of(operation) == Precedence::Assign,
-        };
-        let is_float = |operand: Node<'t>| {
-            operand.operator() == FLOAT_NUMBER
-                || self.type_is(operand, |ty| is_float_type(dereferenced(ty)))
-        };
-        let divides_safely = !self.program.silences_checks
-            && matches!(operation.operator(), SLASH | PERCENT | SHR)
-            && operation
-                .exprs()
-                .last()
-                .and_then(literal::integer)
-                .is_some();
-        is_arithmetic
-            && !divides_safely
-            && !self.is_constant(operation)
-            && !operation.exprs().any(is_float)
     }
 
     fn note_call(&self, name: &str, call: Node<'t>, effects: &mut Effects) {

@@ -1,5 +1,6 @@
 //! What rewrites need to know beyond syntax and names.
 
+mod arithmetic;
 pub mod effects;
 pub mod inference;
 mod program;

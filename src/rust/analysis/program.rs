@@ -133,7 +133,7 @@ impl Program {
             || implements_comparison
             || program.mentions("ops")
                 && program.mentions(OPERATOR_TRAITS)
-                && tree.all(IMPL_KW).next().is_some();
+                && may_implement_operator(tree);
         program
     }
 
@@ -177,6 +177,15 @@ impl Program {
             };
         self.has_other_files || self.is_library && is_public
     }
+}
+
+fn may_implement_operator(tree: &Tree) -> bool {
+    let has_aliases = tree.all(RENAME).next().is_some();
+    tree.all(IMPL_KW).map(Node::parent).any(|owner| {
+        let name = owner.implemented_trait().and_then(|it| it.segments().pop());
+        owner.kind() == TOKEN_TREE
+            || name.is_some_and(|it| has_aliases || listed(OPERATOR_TRAITS, it.word()))
+    })
 }
 
 fn prints_debug(tree: &Tree) -> bool {

@@ -55,7 +55,9 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                     | TRY_EXPR
             ) && (it.kind() != METHOD_CALL_EXPR || std_method(cx, it) == Some("len"))
         });
+        // Unsafe code may count on the room, as `set_len` does.
         !cx.program.mentions("capacity")
+            && !cx.program.sees_addresses
             && (is_idle(cx, size) || is_sum && !cx.program.overloads_operators)
     };
     let (binds, code) = match (owner, name, &call.arguments()[..]) {
@@ -201,7 +203,11 @@ fn shorter_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
     };
     let holds_primitives = element(&ty).is_some_and(is_primitive);
     match (name, &call.arguments()[..]) {
-        ("clone" | "to_owned", []) if is_primitive(&ty) && call.parent().kind() != REF_EXPR => {
+        ("clone" | "to_owned", [])
+            if is_primitive(&ty)
+                && call.parent().kind() != REF_EXPR
+                && !cx.may_change_unseen(receiver) =>
+        {
             Some(Edit::replace(call, code![receiver]))
         }
         ("clone" | "to_owned", []) if ty.strip_prefix('&').is_some_and(is_primitive) => Some(

@@ -217,7 +217,7 @@ fn needless_borrow(_: &Context, borrow: Node) -> Option<Edit> {
 /// `"{}",*a` → `"{}",a`, `"{}",a.to_string()` → `"{}",a`
 fn needless_conversion<'t>(cx: &Context<'t>, argument: Node<'t>) -> Option<Edit> {
     let holes = holes_of(argument)?;
-    let inner = argument.expr()?;
+    let inner = argument.expr().filter(|&it| !cx.may_change_unseen(it))?;
     let ty = cx.type_of(inner)?;
     let is_text = listed("str String", dereferenced(&ty));
     let name = argument.name().map_or("", Node::word);

@@ -127,7 +127,7 @@ fn else_after_jump<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
         .then(|| Edit::delete(then.end()..other.start()).claiming(branch.range()))
 }
 
-/// `2*50-1` → `99`. The compiler has already checked that each step fits its type.
+/// `2*50-1` → `99`. The compiler refuses a step, or a result, that does not fit its type.
 fn fold_integers<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     let [left, right] = node.operands().filter(|_| !cx.program.silences_checks)?;
     let ((one, suffix), (other, other_suffix)) =
@@ -143,7 +143,10 @@ fn fold_integers<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     // A cast gives its own type to a bare literal, but not to a sum.
     let is_cast = node.ancestors().any(|it| it.kind() == CAST_EXPR);
     let number = code![format!("{value}{}", suffix.max(other_suffix))];
+    // Since the compiler last looked, an overflow may have been put together that this would undo.
+    let may_hide_overflow = !cx.is_screened && one.max(other) > value.max(127);
     (value < 1 << 31
+        && !may_hide_overflow
         && (!is_cast || value < 128 && !node.ancestors().any(|it| it.kind() == PREFIX_EXPR)))
     .then(|| Edit::replace(node, wrapped(number, !precedence::fits(left, node))))
 }

@@ -30,7 +30,7 @@ fn unused_let<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
         return Some(Edit::remove(statement));
     };
     if value.kind() == LITERAL
-        || cx.is_constant(value)
+        || cx.is_sound_constant(value)
         || cx.drops_unseen(value) && cx.effects(value).is_idle()
     {
         return Some(Edit::remove(statement));

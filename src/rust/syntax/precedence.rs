@@ -60,6 +60,7 @@ impl Precedence {
             BIN_EXPR => match Self::of(parent) {
                 Self::Assign => !is_first || self > Self::Range,
                 Self::Compare => self > Self::Compare,
+                around @ (Self::Or | Self::And) => self >= around,
                 around => self > around || self == around && is_first,
             },
             RANGE_EXPR => self > Self::Range,

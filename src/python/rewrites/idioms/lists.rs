@@ -87,6 +87,30 @@ pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     offer().into_iter().collect()
 }
 
+/// `a=[];a.append(x)` → `a=[x]`, `s=set();s.add(x)` → `s={x}`
+pub fn first_item(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = || {
+        let (name, empty) = stmts[0].as_definition()?;
+        let (receiver, method, [item]) = as_expression(stmts.get(1)?)?.as_method_call()? else {
+            return None;
+        };
+        let filled = match (empty, method) {
+            (Expr::List(items), "append") => {
+                Expr::List([items, std::slice::from_ref(item)].concat())
+            }
+            (_, "add") if matches!(empty.as_builtin_call(), Some(("set", []))) => {
+                Expr::Set(vec![item.clone()])
+            }
+            _ => return None,
+        };
+        let is_unseen = cx.is_private(name) && !spot.guarded
+            || cx.is_harmless(item) && (method == "append" || !cx.facts.catches);
+        (receiver.as_name() == Some(name) && !item.mentions(name) && is_unseen)
+            .then(|| replace(stmts, 2, assignment(&Expr::Name(name), filled)))
+    };
+    offer().into_iter().collect()
+}
+
 /// `a+=[x]` → `a+=x,`, `a+=x,;a+=y,` → `a+=x,y`
 pub fn extension(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
     let StmtKind::AugAssign(target, BinOp::Add, value) = &stmts[0].kind else {
@@ -210,5 +234,18 @@ mod tests {
         ] {
             block_keeps(ASSIGNMENT, &format!("k={{i}};k.add(j);{shown}"));
         }
+    }
+
+    #[test]
+    fn first_items_join_the_display() {
+        block_shortens(
+            ASSIGNMENT,
+            "k=[];k.append(u());k.append(2);m=set();m.add(i);u(k,m)",
+            "k=[u(),2];m={i};u(k,m)",
+        );
+        block_keeps(
+            ASSIGNMENT,
+            "k=set();k.add(len(k));u(k)\ntry:m=set();m.add(u())\nexcept:u(m)",
+        );
     }
 }

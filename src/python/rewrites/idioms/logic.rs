@@ -91,6 +91,13 @@ pub fn negation(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         {
             opposites(expr, cx).into_iter().map(Expr::not).collect()
         }
+        // Only `and` can become a chain.
+        (Expr::Logic(LogicOp::Or, operands), _)
+            if cx.finishing && operands.len() <= 8 && operands.iter().all(is_ordering) =>
+        {
+            let inside = opposites(expr, cx).into_iter();
+            inside.map(|test| polished(test, TEST, cx).not()).collect()
+        }
         (Expr::Unary(UnaryOp::Neg | UnaryOp::Pos, number), _)
             if slot.usage == Use::Test && cx.is(number, kind::NUMBER) =>
         {
@@ -107,6 +114,13 @@ pub fn negation(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     };
     offers.retain(|offer| slot.usage == Use::Test || cx.is(offer, kind::BOOL));
     offers
+}
+
+fn is_ordering(test: &Expr) -> bool {
+    matches!(
+        test.as_comparison(),
+        Some((_, CmpOp::Lt | CmpOp::Le | CmpOp::Gt | CmpOp::Ge, _))
+    )
 }
 
 /// Offers `expr` with two neighbouring operands joined by `join`, which is told whether only the
@@ -264,7 +278,11 @@ fn is_reusable(expr: &Expr, cx: &Cx) -> bool {
 pub fn chain(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     pairwise(expr, slot, |op, left, right, is_test| {
         if op == LogicOp::Or {
-            return either(left, right, CmpOp::Eq, cx).into_iter().collect();
+            let offers = [
+                either(left, right, CmpOp::Eq, cx),
+                any_equals(left, right, cx),
+            ];
+            return offers.into_iter().flatten().collect();
         }
         let mut offers: Vec<Expr> = either(left, right, CmpOp::Ne, cx).into_iter().collect();
         // A test that an earlier rule cut down to its operand can be a link again.
@@ -375,6 +393,30 @@ fn either(left: &Expr, right: &Expr, equality: CmpOp, cx: &Cx) -> Option<Expr> {
     })
 }
 
+/// `x==1 or y==1` → `1in(x,y)`
+fn any_equals(left: &Expr, right: &Expr, cx: &Cx) -> Option<Expr> {
+    let sides = |test: &Expr| match test.as_comparison()? {
+        (literal, CmpOp::Eq, value) | (value, CmpOp::Eq, literal) if literal.is_literal() => {
+            Some((literal.clone(), vec![value.clone()]))
+        }
+        (literal, CmpOp::In, values) if literal.is_literal() => {
+            Some((literal.clone(), values.as_items()?.to_vec()))
+        }
+        _ => None,
+    };
+    let ((literal, first), (again, second)) = (sides(left)?, sides(right)?);
+    let later: Vec<Expr> = second.iter().map(Expr::unguarded).collect();
+    let fits = cx.finishing
+        && literal == again
+        && (cx.is_ordinary()
+            || first
+                .iter()
+                .chain(&later)
+                .all(|value| cx.is(value, kind::SCALAR)))
+        && later.iter().all(|value| cx.is_harmless(value));
+    fits.then(|| Expr::compare(literal, CmpOp::In, Expr::Tuple([first, later].concat())))
+}
+
 #[cfg(test)]
 mod tests {
     use super::super::testing::*;
@@ -429,5 +471,12 @@ mod tests {
         shortens(COMPARISON, "0<=n<i,j<i%5<9", "n<i,j<i%5");
         keeps(COMPARISON, "0<n<i,j<i%5<4,0<=x<i");
         keeps(COMPARISON, "1<=x<=n,i<=1<=j,i>=1<=x");
+    }
+
+    #[test]
+    fn tests_of_one_literal_or_of_bounds_are_one_test() {
+        shortens(LOGIC, "x==1 or y==1 or s==1", "1in(x,y,s)");
+        shortens(LOGIC, "i<0 or i>=n or j<0 or j>=n", "not n>i>-1<j<n");
+        keeps(LOGIC, "x==1 or u()==1,x<0 or x>=y");
     }
 }

@@ -121,6 +121,7 @@ pub const STMT_RULES: &[(Rewrite, StmtRule)] = &[
     (ASSIGNMENT, assignments::chained),
     (ASSIGNMENT, assignments::tuple),
     (ASSIGNMENT, assignments::starred),
+    (ASSIGNMENT, lists::first_item),
     (ASSIGNMENT, lists::method),
     (ASSIGNMENT, lists::extension),
     (ASSIGNMENT, endings::raising),

@@ -1,6 +1,8 @@
 //! Displays of literals, spelt as strings.
 
+use super::choices::as_bit;
 use super::fold::Constant;
+use super::logic::negated;
 use super::shapes::builtin_call;
 use crate::python::ast::{BinOp, Expr, Keyword, Name, Slot, Text, Use, intern};
 use crate::python::rewrites::Cx;
@@ -43,6 +45,20 @@ fn words(items: &[Expr]) -> Option<Expr> {
         .into_iter()
         .find(|separator| words.iter().all(|word| !word.contains(separator)))?;
     Some(Expr::str(&words.join(separator)).method_call("split", vec![Expr::str(separator)]))
+}
+
+/// `['YES','NO']` as `'YNEOS'`, of which every second letter makes a word.
+fn woven(items: &[Expr]) -> Option<Expr> {
+    let letters = |item: &Expr| match item {
+        Expr::Str(text) => Some(text.clone()),
+        _ => None,
+    };
+    let words: Vec<Text> = items.iter().map(letters).collect::<Option<_>>()?;
+    let longest = words.first()?.len();
+    let fits = words.is_sorted_by(|first, second| first.len() >= second.len())
+        && words.last()?.len() + 1 >= longest;
+    let column = |at| words.iter().filter_map(move |word| word.get(at)).copied();
+    fits.then(|| Expr::Str((0..longest).flat_map(column).collect()))
 }
 
 /// `'a b'.split(),'c d'.split()` as `map(str.split,('a b','c d'))`
@@ -205,7 +221,7 @@ pub fn dictionary(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     offers
 }
 
-/// `['a','b'][i]` → `'ab'[i]`
+/// `['a','b'][i]` → `'ab'[i]`, `['YES','NO'][c]` → `'YNEOS'[c::2]`
 pub fn lookup(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Subscript(table, index) = expr else {
         return vec![];
@@ -216,10 +232,26 @@ pub fn lookup(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     // The message of an `IndexError` names the type.
     let known = cx.types.of(index);
     let fits = known.is_bit() || known.is(kind::INTEGER) && !cx.types.survey.reads_errors;
+    let are_words = items.iter().all(|item| matches!(item, Expr::Str(_)));
+    let is_in_range =
+        cx.finishing && are_words && known.is_integer_within(0.0, items.len() as f64 - 1.0);
+    let mut picks = vec![];
+    if is_in_range {
+        picks.push((items.to_vec(), (**index).clone()));
+        // The longer of two words must come first.
+        if let [first, second] = items {
+            let opposite = as_bit(&negated(index, cx), cx);
+            picks.extend(opposite.map(|bit| (vec![second.clone(), first.clone()], bit)));
+        }
+    }
+    let sliced = picks.into_iter().filter_map(|(words, start)| {
+        Some(woven(&words)?.slice(Some(start), None, Some(Expr::int(words.len()))))
+    });
     sequences(items, cx)
         .into_iter()
         .filter(|_| fits)
         .map(|table| Expr::subscript(table, (**index).clone()))
+        .chain(sliced)
         .collect()
 }
 
@@ -370,5 +402,15 @@ mod tests {
             "dict(enumerate('abcde'))",
         );
         keeps(TABLE, "{'aa':x,'if':x,'cc':y},{'aa':x,'aa':x,'cc':y}");
+    }
+
+    #[test]
+    fn words_of_like_length_are_woven() {
+        shortens(
+            TABLE,
+            "['NO','YES'][i==j],['ab','cd','e'][i%3]",
+            "'YNEOS'[i!=j::2],'acebd'[i%3::3]",
+        );
+        keeps(TABLE, "['ab','cd'][i],['abc','d'][p],['ab','cd'][i%3]");
     }
 }

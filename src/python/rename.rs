@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Version;
-use super::analysis::trace::{Access, MODULE, ScopeId, ScopeKind};
-use super::analysis::{Facts, Var, resolve};
+use super::analysis::trace::{MODULE, ScopeId, ScopeKind};
+use super::analysis::{Facts, resolve};
 use super::ast::{Block, Ident, StmtKind, VarId, intern, walk_names_mut, walk_stmts};
 use crate::shrink::Options;
 use crate::source::Score;
@@ -112,7 +112,8 @@ impl<'a> Renaming<'a> {
                     .into_iter()
                     .chain(unique.contains(&id).then_some(MODULE))
                     .collect(),
-                life: life(var, facts)
+                life: facts
+                    .life(var)
                     .filter(|_| !frees_early && !caught.contains(&id) && !unique.contains(&id)),
                 is_capture: captures.contains(&id),
                 is_hidden: options.library && var.scope == MODULE,
@@ -265,22 +266,4 @@ impl<'a> Renaming<'a> {
 
 fn are_apart(a: Option<(usize, usize)>, b: Option<(usize, usize)>) -> bool {
     a.zip(b).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0)
-}
-
-/// From a variable's first binding to its last use, or to the end of a loop that repeats that use.
-fn life(var: &Var, facts: &Facts) -> Option<(usize, usize)> {
-    let trace = &facts.trace;
-    let last = trace.occurrences[var.last];
-    let start = var
-        .binding
-        .filter(|_| var.dominated && var.is_private() && last.access != Access::Update)?;
-    let (mut region, mut end) = (last.region, var.last);
-    while trace.regions[region].start > start {
-        if trace.regions[region].repeats {
-            end = trace.regions[region].end;
-        }
-        region = trace.regions[region].parent;
-    }
-    // All parameters are bound at once.
-    Some((if var.is_param { 0 } else { start }, end))
 }

@@ -328,14 +328,14 @@ impl Definitions<'_> {
             ancestry = Ancestry::Telling;
         }
         self.plain_classes.insert(id, ancestry);
+        let may_show = ancestry == Ancestry::Telling || sight.escaping.contains(&id);
         let mark = self.exposure.edit(id);
         mark.named |= self.options.library
             || mark.rebound
             || sight.class_names
             || sight.foreign
             || sight.named.contains(&id)
-            || sight.escaping.contains(&id)
-            || ancestry == Ancestry::Telling
+            || may_show && !sight.unshown.contains(&id)
             || ancestry == Ancestry::Exception
                 && (sight.exception_names || sight.instantiated.contains(&id));
         // Its qualified name holds those of the scopes around it.

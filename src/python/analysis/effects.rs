@@ -173,7 +173,7 @@ impl Facts {
     }
 
     /// Whether it only names a type, as `list[int] | None` does.
-    fn is_type(&self, expr: &Expr) -> bool {
+    pub fn is_type(&self, expr: &Expr) -> bool {
         let is_part = |part: &Expr| {
             self.is_type(part)
                 || part.is_literal()
@@ -313,6 +313,9 @@ impl Facts {
             }
             Expr::Set(_) | Expr::Dict(_) | Expr::Comp(_) => self.operator(),
             Expr::Call(callee, args, keywords) if keywords.is_empty() => self.calling(callee, args),
+            Expr::Call(callee, ..) if self.imported(callee) == Some(("typing", "TypeVar")) => {
+                Effects::NONE
+            }
             Expr::Call(..) | Expr::Await(_) | Expr::Yield(_) | Expr::YieldFrom(_) => {
                 Effects::UNKNOWN
             }

@@ -7,8 +7,10 @@ mod errors;
 mod exposure;
 pub mod liveness;
 mod mismatches;
+mod records;
 mod reflection;
 mod resolve;
+mod resources;
 mod sight;
 pub mod stdlib;
 mod telltales;
@@ -106,10 +108,11 @@ impl Facts {
     pub fn reflect(&mut self, module: &mut Block, options: &Options) {
         self.count(module);
         self.sight = Sight::of(module, self, options);
-        self.exposure = Exposure::of(module, self, options);
         self.plain_objects = !self.sight.hooks;
         self.catches = self.sight.catches;
         self.reflective = self.sight.frames || !self.trace.probes.is_empty();
+        self.sight.unshown = records::unshown(module, self, options);
+        self.exposure = Exposure::of(module, self, options);
         self.pin(module);
         self.sight.quiet = self.quiet_hooks(module, options);
     }
@@ -198,6 +201,24 @@ impl Facts {
             && var.is_single()
             && var.scope == MODULE
             && !var.repeated
+    }
+
+    /// From a variable's first binding to its last use, or to the end of a loop that repeats that use.
+    pub fn life(&self, var: &Var) -> Option<(usize, usize)> {
+        let trace = &self.trace;
+        let last = trace.occurrences[var.last];
+        let start = var
+            .binding
+            .filter(|_| var.dominated && var.is_private() && last.access != Access::Update)?;
+        let (mut region, mut end) = (last.region, var.last);
+        while trace.regions[region].start > start {
+            if trace.regions[region].repeats {
+                end = trace.regions[region].end;
+            }
+            region = trace.regions[region].parent;
+        }
+        // All parameters are bound at once.
+        Some((if var.is_param { 0 } else { start }, end))
     }
 
     /// Whether a call could tell when it is bound.

@@ -3,12 +3,12 @@
 use rustc_hash::FxHashSet;
 
 use super::errors::Errors;
+use super::resources::cleans_up_when_dropped;
 use super::sight::{Sight, is_dunder, is_mangled, words};
 use super::trace::{ScopeKind, looks_at_scope};
 use super::{Facts, exposure};
 use crate::python::ast::{
-    Block, CompKind, Expr, Ident, Keyword, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern,
-    walk_exprs, walk_stmts,
+    Block, CompKind, Expr, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern, walk_stmts,
 };
 use crate::shrink::Options;
 
@@ -98,7 +98,7 @@ pub(super) struct Finder<'a> {
     pub caught: FxHashSet<VarId>,
     decorated: FxHashSet<VarId>,
     /// The nodes that make an iterator only for it to be used up on the spot.
-    consumed: FxHashSet<*const Expr>,
+    pub consumed: FxHashSet<*const Expr>,
     pub errors: Errors<'a>,
 }
 
@@ -296,35 +296,7 @@ impl<'a> Finder<'a> {
                 {
                     self.word("format_exc");
                 }
-                let opens = matches!(**callee, Expr::Attribute(_, "open"))
-                    || callee.as_builtin() == Some("open");
-                self.sight.iterators |= opens;
-                self.sight.files |= opens
-                    && args.first().and_then(Expr::as_i64) != Some(0)
-                    && !only_reads(callee, args, keywords)
-                    && !self.consumed.contains(&std::ptr::from_ref(expr));
-                let consumes = matches!(**callee, Expr::Attribute(_, "join"))
-                    || matches!(
-                        callee.as_builtin(),
-                        Some(
-                            "all"
-                                | "any"
-                                | "dict"
-                                | "list"
-                                | "max"
-                                | "min"
-                                | "set"
-                                | "sorted"
-                                | "sum"
-                                | "tuple"
-                        )
-                    );
-                if consumes && args.len() == 1 {
-                    self.consumed.insert(&raw const args[0]);
-                }
-                if usage == Use::Iterated || self.consumed.contains(&std::ptr::from_ref(expr)) {
-                    self.consumed.insert(&raw const **callee);
-                }
+                self.opens_or_consumes(expr, usage);
                 match callee.as_builtin() {
                     Some("isinstance" | "issubclass" | "super" | "hasattr") => {
                         parts_discreet = true
@@ -508,19 +480,6 @@ impl<'a> Finder<'a> {
     }
 }
 
-/// Whether `open` is sure to give a file for reading, of which it does not matter when it closes.
-fn only_reads(callee: &Expr, args: &[Expr], keywords: &[Keyword]) -> bool {
-    let reads = |mode: &Expr| matches!(mode.as_string().as_deref(), Some("r" | "rb" | "rt"));
-    let may_be_mode = |keyword: &&Keyword| keyword.name.is_none_or(|name| name == "mode");
-    callee.as_builtin().is_some()
-        && !matches!(args.first(), Some(Expr::Int(_) | Expr::Starred(_)))
-        && args.get(1).is_none_or(reads)
-        && keywords
-            .iter()
-            .filter(may_be_mode)
-            .all(|keyword| reads(&keyword.value))
-}
-
 /// The text of an f-string, with `%s` for each field.
 fn as_template(parts: &[Part]) -> String {
     let pieces = parts.iter().map(|part| match part {
@@ -531,17 +490,4 @@ fn as_template(parts: &[Part]) -> String {
         Part::Field(_) => "%s".to_owned(),
     });
     pieces.collect()
-}
-
-/// Whether this is the body of a generator that runs code when it is dropped unfinished.
-fn cleans_up_when_dropped(body: &[Stmt]) -> bool {
-    let mut found = false;
-    walk_stmts(body, &mut |stmt| {
-        if matches!(stmt.kind, StmtKind::Try(_) | StmtKind::With(_)) {
-            walk_exprs(std::slice::from_ref(stmt), &mut |expr, _| {
-                found |= matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_))
-            });
-        }
-    });
-    found
 }

@@ -76,6 +76,8 @@ pub struct Sight {
     /// The attributes that are assigned or deleted anywhere, or that a property computes.
     pub changing_members: FxHashSet<Ident>,
     pub enum_members: FxHashSet<(VarId, Ident)>,
+    /// The dataclasses, named tuples and enums whose names and fields nothing can show.
+    pub unshown: FxHashSet<VarId>,
     /// The names that class bodies bind.
     pub class_members: FxHashSet<Ident>,
     /// Functions and classes whose own name or docstring is read.

@@ -51,6 +51,15 @@ pub fn builtins() -> &'static Module {
     &MODULES["builtins"]
 }
 
+/// Whether builtins and the known modules look up this attribute on any object that they are given.
+pub fn is_protocol(name: &str) -> bool {
+    const PROTOCOLS: &str = "write flush read readline readinto close closed fileno isatty encoding \
+        errors buffer keys items send throw mro numerator denominator \
+        as_integer_ratio _fields _asdict _replace _make _field_defaults \
+        _from_iterable _hash";
+    PROTOCOLS.split(' ').any(|protocol| protocol == name)
+}
+
 /// Foreign modules that every CPython has, and whose import alone does nothing.
 pub fn imports_quietly(name: &str) -> bool {
     const QUIET: &str = "argparse ast codecs contextlib csv doctest gc glob inspect logging pickle \

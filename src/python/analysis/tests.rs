@@ -61,7 +61,11 @@ fn names_that_can_be_printed_are_pinned() {
         "E",
     );
     pins("class E(Exception):0\nprint([E()])", "E");
-    pins("from enum import Enum\nclass C(Enum):R=1", "C Enum");
+    pins(
+        "from enum import Enum\nclass C(Enum):R=1\nprint(C.R)",
+        "C Enum",
+    );
+    pins("from enum import Enum\nclass C(Enum):R=1", "Enum");
     pins("def f(a):0\ntry:f()\nexcept TypeError as e:print(e)", "a f");
     pins("class A:\n @classmethod\n def f(kind):print(kind)", "A");
 }

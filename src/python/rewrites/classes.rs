@@ -10,37 +10,6 @@ use crate::python::ast::{
 };
 use crate::python::types::kind;
 
-/// What builtins and the known modules look up on any object that they are given.
-const PROTOCOLS: &[&str] = &[
-    "write",
-    "flush",
-    "read",
-    "readline",
-    "readinto",
-    "close",
-    "closed",
-    "fileno",
-    "isatty",
-    "encoding",
-    "errors",
-    "buffer",
-    "keys",
-    "items",
-    "send",
-    "throw",
-    "mro",
-    "numerator",
-    "denominator",
-    "as_integer_ratio",
-    "_fields",
-    "_asdict",
-    "_replace",
-    "_make",
-    "_field_defaults",
-    "_from_iterable",
-    "_hash",
-];
-
 /// What the `io` module looks up besides, on a stream that it wraps.
 const STREAMS: &[&str] = &[
     "mode", "name", "read1", "readable", "readall", "seek", "seekable", "tell", "truncate",
@@ -70,6 +39,8 @@ pub struct Member {
     pub loads: usize,
     is_defined: bool,
     is_method: bool,
+    /// It counts as a field of a record, read or not.
+    pub is_field: bool,
     is_pinned: bool,
     /// It is used on something that may not be an instance of a closed class.
     on_strangers: bool,
@@ -250,6 +221,12 @@ impl<'a> Classes<'a> {
                         .filter(|_| openness == Openness::Closed)
                         .map(|name| name.id),
                 );
+            } else if self.facts.sight.unshown.contains(&class.name.id) {
+                stmt.exprs(&mut |target, slot| {
+                    if let Some(name) = target.as_name().filter(|_| slot.usage == Use::Store) {
+                        self.members.entry(name.text).or_default().is_field = true;
+                    }
+                });
             } else if openness >= Openness::Fields {
                 stmt.binds(&mut |name| pinned.push(name.text));
                 stmt.exprs(&mut |expr, slot| {
@@ -357,7 +334,7 @@ impl<'a> Classes<'a> {
         let is_looked_up = is_special
             || sight.members
             || sight.member_words.contains(name)
-            || PROTOCOLS.contains(&name)
+            || stdlib::is_protocol(name)
             || STREAMS.contains(&name) && sight.modules.contains("io")
             || name == "insert" && sight.modules.contains("bisect");
         let is_own = |member: &Member| {

@@ -57,6 +57,8 @@ fn statement(stmt: Stmt, block: &mut Block, spot: Spot, cx: &mut Cx) {
     let only = |kind| Some(vec![stmt.with(kind)]);
     let needed = match &stmt.kind {
         StmtKind::Expr(Expr::Str(_)) if block.is_empty() => None,
+        // The point may be whether this version of Python can spell the type.
+        StmtKind::Expr(value) if spot.guarded && cx.facts.is_type(value) => None,
         StmtKind::Expr(value) if cx.effects(value).is_droppable() => Some(Vec::new()),
         StmtKind::Return(None | Some(Expr::None)) if spot.tail == Tail::Return => Some(Vec::new()),
         StmtKind::Return(Some(Expr::None)) => only(StmtKind::Return(None)),
@@ -186,6 +188,7 @@ mod tests {
             "for x in'ab':\n if x:print(2)",
         );
         stays(DEAD_CODE, "def f():return;yield");
+        stays(DEAD_CODE, "try:list[int]\nexcept TypeError:print(1)");
         stays(DEAD_CODE, "def f():\n if 0:yield");
         stays(DEAD_CODE, "x=[];x[0];undefined");
         stays(

@@ -29,7 +29,7 @@ fn unread(classes: &Classes) -> FxHashSet<Ident> {
     let unread = classes
         .members
         .iter()
-        .filter(|(name, member)| member.loads == 0 && classes.is_private(name));
+        .filter(|(name, member)| member.loads == 0 && !member.is_field && classes.is_private(name));
     unread.map(|(name, _)| *name).collect()
 }
 
@@ -165,6 +165,15 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
             && let Expr::Attribute(_, name) = expr
         {
             *name = renamed.get(name).unwrap_or(name);
+        }
+        if let Expr::Call(callee, _, keywords) = expr
+            && callee
+                .as_name()
+                .is_some_and(|name| cx.facts.sight.unshown.contains(&name.id))
+        {
+            for label in keywords.iter_mut().flat_map(|keyword| &mut keyword.name) {
+                *label = renamed.get(label).unwrap_or(label);
+            }
         }
     });
     walk_names_mut(module, &mut |name| {
@@ -303,6 +312,23 @@ mod tests {
             RENAME_MEMBER,
             "import math\nclass K:tau=math.tau\nK.tau",
             "import math\nclass K:Z=math.tau\nK.Z",
+        );
+    }
+
+    #[test]
+    fn fields_that_nothing_shows_are_renamed() {
+        let record = |field, rest| {
+            format!("import dataclasses as d\n@d.dataclass\nclass K:{field}:0\n{rest}")
+        };
+        becomes(
+            RENAME_MEMBER,
+            &record("total", "print(K(total=1).total)"),
+            &record("Z", "print(K(Z=1).Z)"),
+        );
+        stays(RENAME_MEMBER, &record("total", "print(K(total=1))"));
+        stays(
+            UNUSED_MEMBER,
+            "import enum\nclass K(enum.Enum):RED=1\nprint(len(K))",
         );
     }
 

@@ -281,26 +281,62 @@ fn variables(block: &mut Block, fields: Fields, unevaluated: bool, cx: &mut Cx) 
     });
 }
 
-/// `def f[T](x)` → `def f(x)`
+/// `def f[T](x)` → `def f(x)`, and likewise a class that is only ever called or looked into.
 fn drop_unused_generics(module: &mut Block, cx: &mut Cx) {
+    let mut subscripted = FxHashSet::default();
+    walk_exprs(module, &mut |expr, _| {
+        if let Expr::Subscript(generic, _) = expr {
+            subscripted.extend(generic.as_name().map(|name| name.id));
+        }
+    });
+    let mut bases = FxHashSet::default();
+    walk_stmts(module, &mut |stmt| {
+        if let StmtKind::Class(class) = &stmt.kind {
+            bases.extend(
+                class
+                    .bases
+                    .iter()
+                    .filter_map(Expr::as_name)
+                    .map(|name| name.id),
+            );
+        }
+    });
+    let is_plain = |class: &Class, facts: &Facts| {
+        let (var, id) = (facts.var(class.name), class.name.id);
+        class.bases.is_empty()
+            && class.decorators.is_empty()
+            && class.keywords.is_empty()
+            && !var.exposed
+            && !var.named
+            && !subscripted.contains(&id)
+            && !bases.contains(&id)
+            && !facts
+                .sight
+                .class_receivers
+                .iter()
+                .any(|id| subscripted.contains(id))
+    };
     walk_stmts_mut(module, &mut |stmt| {
-        let StmtKind::Def(def) = &stmt.kind else {
-            return;
+        let params = match &stmt.kind {
+            StmtKind::Def(def) => &def.type_params[..],
+            StmtKind::Class(class) if is_plain(class, &cx.facts) => &class.type_params,
+            _ => &[],
         };
-        if def.type_params.is_empty() || cx.facts.sight.annotations || cx.facts.reflective {
+        if params.is_empty() || cx.facts.sight.annotations || cx.facts.reflective {
             return;
         }
         let mut used = false;
         walk_exprs(std::slice::from_ref(stmt), &mut |expr, _| {
             used |= expr
                 .as_name()
-                .is_some_and(|name| def.type_params.iter().any(|param| param.name == name.text));
+                .is_some_and(|name| params.iter().any(|param| param.name == name.text));
         });
-        if !used
-            && cx.admits(ANNOTATIONS, stmt.at)
-            && let StmtKind::Def(def) = &mut stmt.kind
-        {
-            def.type_params.clear();
+        if !used && cx.admits(ANNOTATIONS, stmt.at) {
+            match &mut stmt.kind {
+                StmtKind::Def(def) => def.type_params.clear(),
+                StmtKind::Class(class) => class.type_params.clear(),
+                _ => {}
+            }
         }
     });
 }
@@ -383,6 +419,19 @@ mod tests {
             "import web,contextlib\n@contextlib.contextmanager\ndef f(n:int):'Doc'",
             "import web,contextlib\n@contextlib.contextmanager\ndef f(n):0",
         );
+    }
+
+    #[test]
+    fn unused_type_parameters_go() {
+        let mut check = Check::of(&[ANNOTATIONS]);
+        check.version = Version(12);
+        check.becomes(
+            "class A[T:int]:\n def f[U](s,a:T,b:U):0\nA()",
+            "class A:\n def f(s,a,b):0\nA()",
+        );
+        check.stays("class A[T]:0\nA[int]()");
+        check.stays("class A[T]:0\nB=A;B[int]()");
+        check.stays("class A[T]:x=T");
     }
 
     #[test]

@@ -191,6 +191,12 @@ mod tests {
     }
 
     #[test]
+    fn an_unused_type_variable_goes() {
+        Check::of(&[UNUSED, super::super::dead_code::DEAD_STORE])
+            .becomes("from typing import TypeVar\nT=TypeVar('T',bound=int)", "");
+    }
+
+    #[test]
     fn definitions_with_effects_stay() {
         stays(UNUSED, "import this,numpy");
         stays(UNUSED, "@print\ndef f():0");

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::local::each_block;
 use super::order::{Mover, Place, heading_size};
 use super::{Cx, Spot};
-use crate::python::analysis::liveness;
+use crate::python::analysis::{Facts, liveness};
 use crate::python::ast::{
     Block, Expr, Name, Slot, Stmt, StmtKind, VarId, walk_names_mut, walk_stmts,
 };
@@ -215,8 +215,19 @@ fn split_tuples(block: &mut Block, cx: &mut Cx) {
     }
 }
 
-/// `b=a`, where `a` ends and `b` begins → one variable.
+/// `b=a`, where `a` ends or neither changes while `b` is in use → one variable.
 pub fn merge_copies(module: &mut Block, cx: &mut Cx) {
+    for _ in 0..3 {
+        let fired = cx.fired;
+        cx.refresh(module);
+        merge_once(module, cx);
+        if cx.fired == fired {
+            break;
+        }
+    }
+}
+
+fn merge_once(module: &mut Block, cx: &mut Cx) {
     if cx.facts.sight.lifetimes {
         return;
     }
@@ -229,36 +240,66 @@ pub fn merge_copies(module: &mut Block, cx: &mut Cx) {
     }
     liveness::mark(module, &cx.facts);
     let mut merged: FxHashMap<VarId, Name> = FxHashMap::default();
+    // What is known of these no longer holds, so they wait for the next turn.
+    let mut changed = FxHashSet::default();
     each_block(module, &mut |block, _| {
         block.retain(|stmt| {
             let Some((new, Expr::Name(old))) = stmt.as_definition() else {
                 return true;
             };
-            let (from, to) = (cx.facts.var(*old), cx.facts.var(new));
-            let merges = old.last
-                && old.short
-                && new.short
-                && !to.is_param
-                && from.last + 1 == to.first
-                && from.scope == to.scope
-                && to.dominated
-                && to.is_private()
-                && !cx.facts.is_caught(*old);
-            let merges = merges && cx.admits(MERGE_COPY, stmt.at);
+            let merges = !changed.contains(&new.id)
+                && !changed.contains(&old.id)
+                && can_share(new, *old, &cx.facts)
+                && cx.admits(MERGE_COPY, stmt.at);
             if merges {
                 merged.insert(new.id, *old);
+                changed.extend([new.id, old.id]);
             }
             !merges
         });
     });
     walk_names_mut(module, &mut |name| {
-        while let Some(old) = merged.get(&name.id) {
+        if let Some(old) = merged.get(&name.id) {
             *name = Name {
                 fact: name.fact,
                 ..*old
             };
         }
     });
+}
+
+/// Whether `old` can stand for `new`, given a statement `new=old`.
+fn can_share(new: Name, old: Name, facts: &Facts) -> bool {
+    let (from, to) = (facts.var(old), facts.var(new));
+    let are_alike = old.short
+        && new.short
+        && from.scope == to.scope
+        && from.is_private()
+        && to.is_private()
+        && to.dominated
+        && !to.is_param
+        && !facts.is_caught(old)
+        && !facts.is_caught(new);
+    if !are_alike || new == old {
+        return false;
+    }
+    // If this copy is a later binding, `old` occurs within the life of `new`.
+    let occurrences = &facts.trace.occurrences;
+    let is_first = to.first > 0 && occurrences[to.first - 1].name == old;
+    if old.last && is_first && from.last < to.first {
+        return true;
+    }
+    let Some((start, end)) = facts.life(to).filter(|_| is_first) else {
+        return false;
+    };
+    let mut meanwhile = occurrences[start..end]
+        .iter()
+        .filter(|found| found.name == old);
+    if to.writes == 1 {
+        meanwhile.all(|found| !found.access.writes())
+    } else {
+        old.last && meanwhile.next().is_none() && !facts.sight.files
+    }
 }
 
 #[cfg(test)]
@@ -349,6 +390,30 @@ mod tests {
         );
         stays(MERGE_COPY, "a=input()\nfor _ in'ab':b=a;b+='x';print(b)");
         stays(MERGE_COPY, "a=input();b=a;b+='x';print(a,b)");
+        becomes(
+            MERGE_COPY,
+            "a=''\nwhile a:b=a;print(a,b,b);a=input()",
+            "a=''\nwhile a:print(a,a,a);a=input()",
+        );
+        becomes(
+            MERGE_COPY,
+            "a=''\nwhile a:b=a;b+='x';print(b);a=b",
+            "a=''\nwhile a:a+='x';print(a);a=a",
+        );
+        becomes(
+            MERGE_COPY,
+            "a=input();c=a;b=a;b+='x';print(b,c)",
+            "a=input();b=a;b+='x';print(b,a)",
+        );
+        stays(MERGE_COPY, "a=input();b=a;a+='x';print(a,b)");
+        stays(
+            MERGE_COPY,
+            "a=input();b=a\nwhile 1:print(b);a=input();print(a)",
+        );
+        stays(
+            MERGE_COPY,
+            "a=input();b=a\nwhile 1:b+='x';print(b);a=input();print(a)",
+        );
     }
 
     #[test]

@@ -133,7 +133,8 @@ fn bound<'t>(cx: &Context<'t>, owner: Node<'t>, call: Node<'t>, body: Node<'t>) 
     let mut edit = Edit::default().forced();
     let mut lets = Code::new();
     for (parameter, argument) in owner.parameters().into_iter().zip(call.arguments()) {
-        let pattern = parameter.pattern()?;
+        // In a `let`, `ref` would borrow the argument itself and not a copy.
+        let pattern = parameter.pattern().filter(|it| !it.holds(&[REF_KW]))?;
         let annotation = parameter.ty().filter(|&ty| {
             let is_view = ty.has(SLICE_TYPE) || ty.text() == "&str";
             let is_owner = argument.kind() == REF_EXPR

@@ -211,9 +211,14 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
         .filter(|path| borrowed.is_some() && !is_accessed(path))
         .count()
         * if value.has(MUT_KW) { 5 } else { 1 };
+    // The source will now change, so no earlier use of it may move later in the same round.
+    let earlier = others.iter().filter(|_| binding.has(MUT_KW));
+    let edit = earlier.fold(Edit::remove(statement), |edit, path| {
+        edit.claiming(path.range())
+    });
     is_steady.then(|| {
         uses.iter()
-            .fold(Edit::remove(statement), |edit, &slot| {
+            .fold(edit, |edit, &slot| {
                 edit.and_replace(slot, placed(value, slot))
             })
             .forced_if(cost < 8)

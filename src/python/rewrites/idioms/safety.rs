@@ -289,7 +289,7 @@ impl Cx<'_> {
         let mut pauses = false;
         walk_exprs(block, &mut |expr, _| pauses |= is_pause(expr));
         let variable = self.facts.var(name);
-        !variable.volatile && !rebinds(block, name) && !(pauses && changes_meanwhile(variable))
+        !(variable.volatile || rebinds(block, name) || pauses && changes_meanwhile(variable))
     }
 
     /// Nothing that `other` does can change the value of `expr`.

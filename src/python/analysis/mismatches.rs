@@ -137,7 +137,7 @@ fn function<'a>(def: &'a Def, facts: &Facts) -> Function<'a> {
 ///
 /// With `computed_names`, the program may look up any method.
 pub(super) fn find(module: &Block, facts: &Facts, computed_names: bool) -> FxHashSet<VarId> {
-    let functions = Functions::of(module, facts, computed_names);
+    let mut functions = Functions::of(module, facts, computed_names);
     let mut at_risk: Vec<Function> = Vec::new();
     let mut calls_blindly = false;
     walk_exprs(module, &mut |expr, _| {
@@ -176,6 +176,14 @@ pub(super) fn find(module: &Block, facts: &Facts, computed_names: bool) -> FxHas
             Some(known) if known.iter().any(|one| one.surely_takes(args, keywords)) => {}
             Some(known) => at_risk.extend(known),
             None => {
+                let is_own = match &**callee {
+                    Expr::Name(name) => facts.var(*name).writes > 0,
+                    other => !matches!(other, Expr::Attribute(..)),
+                };
+                if is_own {
+                    let misfits = |one: &mut Function| !one.surely_takes(args, keywords);
+                    at_risk.extend(functions.loose.extract_if(.., misfits));
+                }
                 calls_blindly |= args.iter().any(Expr::is_starred)
                     || keywords.iter().any(|keyword| keyword.name.is_none())
             }

@@ -355,6 +355,8 @@ impl<'a> Finder<'a> {
             }
         }
         self.word(attribute);
+        let maker = object.as_call().and_then(|(callee, _)| callee.as_builtin());
+        self.sight.holds_errors |= maker.is_some_and(|class| class.starts_with(char::is_uppercase));
         // A decorator may have put another function in its place.
         let is_plain =
             |name: &Name| self.facts.is_definition(*name) && !self.decorated.contains(&name.id);

@@ -78,6 +78,7 @@ fn a_caught_error_pins_only_functions_that_may_be_miscalled() {
     pins(&shown("f(1),f(1,2),t[0](1)"), "");
     pins(&shown("f(1,2,3)"), "a f");
     pins(&shown("f(1),t[0](*t)"), "c g");
+    pins(&shown("f(1),t[0]()"), "c g");
 }
 
 #[test]

@@ -121,7 +121,7 @@ impl Flow<'_> {
         };
         let methods = self.methods.get(name)?.clone();
         if self.class_of(object).is_none() {
-            self.value(object);
+            self.looked_at(object);
         } else if methods.iter().any(|def| role(def) == Role::Method) {
             return None;
         }
@@ -180,7 +180,7 @@ impl Flow<'_> {
                 LOOSE
             }
             (("", "isinstance"), [object, class], []) if self.class_of(class).is_some() => {
-                self.value(object);
+                self.looked_at(object);
                 LOOSE
             }
             (("", "dict"), [], []) => {

@@ -279,7 +279,7 @@ impl Flow<'_> {
         match expr {
             _ if expr.is_literal() => self.cells.fresh(),
             Expr::Name(name) => {
-                self.is_lost |= expr.as_builtin() == Some("type");
+                self.is_lost |= expr.as_builtin() == Some("type") || self.is_compared(expr);
                 self.is_lost |= self.facts.imported(expr) == Some(("dataclasses", "field"));
                 if let Some(index) = self.class_of(expr) {
                     self.cells.loosen(self.shapes[index].itself);
@@ -329,9 +329,9 @@ impl Flow<'_> {
                 self.cells.fresh()
             }
             Expr::Compare(first, links) => {
-                let mut left = self.value(first);
+                let mut left = self.looked_at(first);
                 for (op, right) in links {
-                    let right = self.value(right);
+                    let right = self.looked_at(right);
                     if matches!(op, CmpOp::In | CmpOp::NotIn) {
                         self.cells.put(right, Part::Item, left);
                     }
@@ -381,6 +381,20 @@ impl Flow<'_> {
                 expr.children(Slot::VALUE, &mut |part, _| self.leak(part));
                 LOOSE
             }
+        }
+    }
+
+    fn is_compared(&self, expr: &Expr) -> bool {
+        expr.as_name()
+            .is_some_and(|name| self.compared.contains(&name.id))
+    }
+
+    /// A value that is not shown or kept here.
+    pub(super) fn looked_at(&mut self, expr: &Expr) -> Cell {
+        if self.is_compared(expr) {
+            LOOSE
+        } else {
+            self.value(expr)
         }
     }
 
@@ -437,8 +451,17 @@ impl Flow<'_> {
             && !opens
             && !is_called;
         if !is_data || self.class_of(object).is_none() {
-            let cell = self.value(object);
-            self.asked_for_name.extend((name == "name").then_some(cell));
+            let cell = if is_data {
+                self.looked_at(object)
+            } else {
+                self.value(object)
+            };
+            if name == "name" && self.is_compared(object) {
+                self.asked_for_name
+                    .extend(self.shapes.iter().map(|shape| shape.instances));
+            } else if name == "name" {
+                self.asked_for_name.push(cell);
+            }
             if !is_data {
                 self.cells.loosen(cell);
             }

@@ -76,6 +76,8 @@ struct Flow<'a> {
     /// Values that are turned into text by `str`, and those whose `name` is read.
     printed: Vec<Cell>,
     asked_for_name: Vec<Cell>,
+    /// The second parameters of comparison methods, which may hold any record unseen.
+    compared: FxHashSet<VarId>,
     /// A caught error is read, which may hold a missing key or item.
     reads_errors: bool,
     /// Something was met that may reach any class.
@@ -141,6 +143,7 @@ impl<'a> Flow<'a> {
             result: LOOSE,
             printed: Vec::new(),
             asked_for_name: Vec::new(),
+            compared: FxHashSet::default(),
             reads_errors: facts.sight.holds_errors || facts.sight.handled_errors,
             is_lost: false,
         };
@@ -227,12 +230,11 @@ impl<'a> Flow<'a> {
                 }
                 _ => {}
             }
-            // What it is compared with is not followed into the method.
             let other = def
                 .params
                 .get(1)
                 .filter(|_| COMPARISONS.contains(&def.name.text));
-            self.is_lost |= other.is_some_and(|other| self.sight.escaping.contains(&other.name.id));
+            self.compared.extend(other.map(|other| other.name.id));
         }
         for &field in &shape.fields {
             let cell = self.variable(field);

@@ -84,6 +84,14 @@ fn a_record_is_followed_to_where_it_is_shown() {
     shows("class K:name=1\nfor e in E:print(e.name)", "E");
     shows("E['A']", "E");
     shows(
+        "class K:\n def __eq__(s,o):return isinstance(o,K)and o.x==s.x",
+        "",
+    );
+    shows(
+        "class K:\n name=1\n def __eq__(s,o):return o.name==s.name",
+        "E",
+    );
+    shows(
         "class Q(enum.Enum):\n C=1\n def __repr__(s):return''\nprint(Q.C)",
         "Q",
     );
@@ -105,6 +113,8 @@ fn code_that_may_reach_any_record_shows_all() {
         "type(P(1))(2)",
         "match 1:\n case P(x=1):0",
         "class K:\n def __eq__(s,o):print(o)",
+        "class K:\n def __eq__(s,o):print(o.name)",
+        "class K:\n def __eq__(s,o):print(o[0].x)",
         "f=dataclasses.field(init=False)",
     ];
     sources.iter().for_each(|source| shows(source, "E P T"));

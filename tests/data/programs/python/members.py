@@ -66,6 +66,12 @@ class Box:
 print(Box().obj, memoryview(b"a").obj)
 
 
+# and so has an error that is not raised
+class Box:
+    def __init__(self): self.filename = 1
+print(Box().filename, OSError(1, "a", "f").filename)
+
+
 # a class body lists its own names
 class C:
     red = 1

@@ -106,6 +106,7 @@ fn credited(ledger: &Shrunk) -> isize {
 
 /// The code, if it passes the check.
 fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
+    cx.set_order.restore(&mut module, &|| cx.fresh("item"));
     verify::tidy(&mut module);
     cx.facts.refresh(&mut module);
     if cx.admits(RENAME, 0u32) {

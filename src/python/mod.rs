@@ -10,6 +10,7 @@ mod parse;
 mod print;
 mod rename;
 mod rewrites;
+mod set_order;
 #[cfg(test)]
 mod tests;
 mod types;

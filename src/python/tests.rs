@@ -224,3 +224,22 @@ fn the_deepest_code_allowed_shrinks() {
     let chain = format!("x = input()\nprint(x{})", " + x".repeat(2900));
     assert!(min(chain.as_bytes(), Version(11)).len() < chain.len());
 }
+
+#[test]
+fn a_set_of_numbers_keeps_its_order() {
+    gives("step = 8\nprint({step, 16, 0})", "print({*(8,16,0)})");
+    gives(
+        "step = 8\nprint(int(input()) in {step, 16, 0})",
+        "print(int(input())in{8,16,0})",
+    );
+    let items = "16, 0, 24, 32, 40, 3, 1000000";
+    let sources = [
+        format!("step = 8\nprint({{step, {items}}})"),
+        format!("print({{8, {items}}}, 1000000, 1000000, 1000000, 1000000)"),
+        format!("numbers = {{8, {items}}}\nfor n in numbers: print(n, n)"),
+        format!("print([n for n in {{8, {items}}}])"),
+    ];
+    for source in sources.map(String::into_bytes) {
+        assert_eq!(run(&min(&source, installed())), run(&source));
+    }
+}

@@ -8,6 +8,24 @@ use super::{
 };
 
 impl Expr {
+    /// Whether a set display of these items has an order that depends on their being constants.
+    pub fn are_frozen(items: &[Self]) -> bool {
+        // Text is ordered by a hash seed, and a few small numbers by size.
+        fn is_numeric(expr: &Expr) -> bool {
+            match expr {
+                Expr::Int(_) | Expr::Bool(_) | Expr::Float(_) | Expr::Imaginary(_) => true,
+                Expr::Unary(_, operand) => is_numeric(operand),
+                Expr::Binary(left, _, right) => is_numeric(right) && is_numeric(left),
+                Expr::Tuple(items) => items.iter().all(is_numeric),
+                _ => false,
+            }
+        }
+        let is_small = |item: &Self| matches!(item.as_i64(), Some(0..8));
+        items.len() > 2
+            && items.iter().all(is_numeric)
+            && !(items.len() < 5 && items.iter().all(is_small))
+    }
+
     pub fn builtin(name: Ident) -> Self {
         Self::Name(Name::plain(name))
     }

@@ -54,6 +54,9 @@ macro_rules! walkers {
                             visit(item, inner.after(first && index == 0).before(last.filter(|_| ends)));
                         }
                     }
+                    Self::Set(items) if Self::are_frozen(items) => {
+                        items.$iter().for_each(|item| visit(item, FIXED));
+                    }
                     Self::List(items) | Self::Set(items) => {
                         items.$iter().for_each(|item| visit(item, ELEMENT));
                     }

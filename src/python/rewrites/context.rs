@@ -6,6 +6,7 @@ use crate::python::Version;
 use crate::python::analysis::{Facts, resolve};
 use crate::python::ast::{Block, Ident, Name, VarId};
 use crate::python::print::Sizer;
+use crate::python::set_order::SetOrder;
 use crate::python::types::Types;
 use crate::shrink::{Gate, Options, Rewrite, Shrunk};
 
@@ -31,6 +32,7 @@ pub struct Cx<'a> {
     pub ledger: Shrunk,
     /// The input has an f-string that only Python 3.12 can spell.
     pub needs_pep_701: bool,
+    pub set_order: SetOrder,
 }
 
 impl<'a> Cx<'a> {
@@ -59,6 +61,7 @@ impl<'a> Cx<'a> {
             next_id: Cell::new(resolve(module, version)),
             ledger: Shrunk::default(),
             needs_pep_701: false,
+            set_order: SetOrder::of(module),
         };
         cx.reflect(module);
         cx

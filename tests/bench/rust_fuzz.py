@@ -16,11 +16,15 @@ TARGET = Path(__file__).parents[2] / "target"
 FUNCTIONS = 12
 
 # `$n` is a number, `$v` a vector and `$r` a reference in scope. `$m` is a mutable number, `$E` an
-# expression, `$S` a statement and `$T` the function's type of number. `@n` makes a new binding.
+# expression, `$B` a condition, `$S` a statement and `$T` the function's type of number. `$t` is a
+# `Tally` and `$i` an iterator. `@n` makes a new binding, and `@@` names it again.
 EXPRESSIONS = """$n|$n|$n|3|7|!$n|$E / 2|$E ^ $E|($E) % 5|($E & 7) + 1|*$r|($v.len() as $T)|$v[0]
 |bump(&mut $m)|loud($E)|if $E > 2 { $E } else { $E }|{ $S $E }|{ let t = $E; t / 3 }|($E as u8 as $T)
 |(|p: $T| p ^ $E)($E)|match ($E) % 2 == 0 { true => $E, false => 1 }|$f($E)|$c()|$K|$p.0
-|*$v.iter().max().unwrap()|Some($E).map(|p| p / 2).unwrap_or(1)|$g(&$v)"""
+|*$v.iter().max().unwrap()|Some($E).map(|p| p / 2).unwrap_or(1)|$g(&$v)
+|$t.step()|$t.show()|$t.0|$i.next().unwrap_or(1)|($B) as $T|if $B { $E } else { $E }|$h($E)"""
+CONDITIONS = """$E == $E|$E >= 3|$E != 0|!($B)|($B) && ($B)|($B) || ($B)|$v.is_empty()
+|$v.get(2).is_some()|if $B { false } else { true }|if $B { $B } else { false }"""
 STATEMENTS = """let @n = $E;|let @n = $E;|let @n: $T = $E;|let @n = $n;|let mut @m = $E;|let mut @m = $n;
 |let @r = &$n;|let @r = &$v[0];|let mut @v = vec![$E, $E];|let @c = || $E;|let @c = move || $n;
 |let mut @p = ($E, $E);|$p.0 = $E;|let (@n, @n) = ($E, $E);|let _ = $E;|let _u: $T = $n;
@@ -28,7 +32,19 @@ STATEMENTS = """let @n = $E;|let @n = $E;|let @n: $T = $E;|let @n = $n;|let mut 
 |println!("{}", $E);|println!("{}", $n);|println!("{} {}", $n, $E);|println!("{:?}", $v);
 |if $E >= 2 { $S $S }|if !($E == 0) { $S } else { $S }|for i in 0..=1 { $S print!("{i}"); $S }
 |if $E > 90 { return; }|for _ in 0..2 { if $E < 3 { continue; } $S }|{ $S $S }
-|let mut k = 0; while k < ($n & 3) { $S k += 1; }|std::mem::swap(&mut $m, &mut $v[1]);"""
+|let mut k = 0; while k < ($n & 3) { $S k += 1; }|std::mem::swap(&mut $m, &mut $v[1]);
+|let mut @t = Tally($E);|let @t = &mut Tally($n);|let @i = &mut (0 as $T..9);|println!("{}", $t);
+|if $B { $S } else { $S }|for _ in 0..2 { if $B { continue; } $S $S }|$v[($m & 1) as usize] = $h($m);
+|for (i, p) in $v.clone().iter().enumerate() { print!("{i}{p}"); if $B { return; } }
+|let @n = $m / 2;|let @n = $m;|let mut @m = $m; @@ ^= 6;|let mut @m = $m; while @@ > 2 { @@ /= 2; }
+|let mut @v = $v; @@.push($n);|let @n; @@ = $E;|($m, $m) = ($n, $E);"""
+# Whole functions of `x`, in which `$N` is the function itself.
+BODIES = [
+    "(x as i64 * 2) as $T",
+    "loop { x /= 2; if x < 3 { return !x; } }",
+    "x &= 7; x.to_string().split(' ').map(|p| p.parse().unwrap()).next().unwrap()",
+    "x &= 7; if x < 2 { return loud(x); } let p = $N(x - 1); let q = $N(x - 2); q ^ p",
+]
 
 
 def choices(table: str) -> list[str]:
@@ -40,20 +56,22 @@ def choices(table: str) -> list[str]:
 class Function:
     """One function on one line, with the helpers that only it calls."""
 
-    def __init__(self, chance: random.Random, number: int) -> None:
+    def __init__(self, chance: random.Random, number: int, kind: str) -> None:
         self.chance = chance
         self.name = f"case{number}"
-        self.type = chance.choice(["i32", "i32", "u8", "i64", "u32"])
+        self.type = kind
         self.count = 0
         self.helpers: list[str] = []
 
     def helper(self, kind: str) -> str:
         name = f"{self.name}_{len(self.helpers)}"
         body = self.chance.choice(["5", "x / 2", "{ let y = x; !y }", "loud(x)"])
+        whole = self.chance.choice(BODIES).replace("$N", name)
         self.helpers.append(
             {
                 "f": f"fn {name}(x: $T) -> $T {{ {body} }}",
                 "g": f"fn {name}(x: &[$T]) -> $T {{ x[0] }}",
+                "h": f"fn {name}(mut x: $T) -> $T {{ {whole} }}",
                 "K": f"const {name}: $T = 6;",
             }[kind]
         )
@@ -61,8 +79,8 @@ class Function:
 
     def expand(self, table: str, scope: dict[str, list[str]], depth: int) -> str:
         def is_possible(form: str) -> bool:
-            needs = re.findall(r"\$([nmvrcp])", form)
-            is_deep = depth > 2 and re.search(r"\$[ES]", form)
+            needs = re.findall(r"\$([nmvrcpti])", form)
+            is_deep = depth > 2 and re.search(r"\$[EBS]", form)
             return all(scope.get(kind) for kind in needs) and not is_deep
 
         form = self.chance.choice([it for it in choices(table) if is_possible(it)])
@@ -70,16 +88,18 @@ class Function:
 
         def fill(match: re.Match[str]) -> str:
             sign, kind = match[0][0], match[0][1]
+            if kind == "@":
+                return f"x{self.count}"
             if sign == "@":
                 self.count += 1
                 for role in {kind, kind.replace("m", "n")}:
                     scope.setdefault(role, []).append(f"x{self.count}")
                 return f"x{self.count}"
-            if kind in "ES":
-                table = EXPRESSIONS if kind == "E" else STATEMENTS
+            if kind in "EBS":
+                table = {"E": EXPRESSIONS, "B": CONDITIONS, "S": STATEMENTS}[kind]
                 text = self.expand(table, copy.deepcopy(before), depth + 1)
-                return f"({text})" if kind == "E" else f"{{ {text} }}"
-            if kind in "fgK":
+                return f"({text})" if kind != "S" else f"{{ {text} }}"
+            if kind in "fghK":
                 return self.helper(kind)
             return self.chance.choice(before[kind][-3:])
 
@@ -88,7 +108,9 @@ class Function:
     def text(self) -> str:
         scope = {"n": ["a"], "m": ["a"], "v": ["v"]}
         body = " ".join(self.expand(STATEMENTS, scope, 1) for _ in range(9))
-        shown = self.chance.sample(scope["n"], min(3, len(scope["n"])))
+        # A binding that is used just once is the one that moves.
+        unused = [it for it in scope["n"] if len(re.findall(rf"\b{it}\b", body)) == 1]
+        shown = [*unused, self.chance.choice(scope["n"])]
         end = "".join(f'println!("{{}}", {name});' for name in shown)
         # The attribute keeps the function out of `main`.
         return (
@@ -99,16 +121,28 @@ class Function:
 
 PRELUDE = """fn loud<T: std::fmt::Debug>(x: T) -> T { print!("[{x:?}]"); x }
 fn bump<T: Copy + std::ops::Not<Output = T>>(x: &mut T) -> T { *x = !*x; *x }
+struct Tally($T);
+impl Tally {
+    fn step(&mut self) -> $T { self.0 ^= 5; self.0 }
+    fn show(&self) -> $T { print!("<{self}>"); self.0 }
+}
+impl std::fmt::Display for Tally {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, "{}", self.0) }
+}
 """
 
 
 def program(seed: int, rustc: Path) -> str:
     """Those of a seed's functions that compile."""
     chance = random.Random(seed)
-    lines = {number: Function(chance, number).text() for number in range(FUNCTIONS)}
+    kind = chance.choice(["i32", "u8", "i64", "u32"])
+    lines = {at: Function(chance, at, kind).text() for at in range(FUNCTIONS)}
+    prelude = PRELUDE.replace("$T", kind)
+    # A program that names a stream is analysed with more care.
+    stream = chance.choice(["", "std::io::stdin();"])
     while True:
         calls = "".join(f"case{number}();" for number in lines)
-        code = "\n".join([*lines.values(), PRELUDE, f"fn main() {{ {calls} }}"])
+        code = "\n".join([*lines.values(), prelude, f"fn main() {{ {stream}{calls} }}"])
         flags = "--edition=2021 --crate-type=lib --emit=mir=- --error-format=short -Awarnings -"
         errors = subprocess.run(
             [rustc, *flags.split()],

@@ -111,7 +111,10 @@ fn decided_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
     // The other branch may be what gives this one its type.
     let keeps_type =
         kept.is_none_or(|&it| !cx.is_adrift(it)) && dropped.is_none_or(|it| !it.holds(&[IMPL]));
-    keeps_type.then(|| Edit::replace(branch, kept.map_or(code!["{}"], |it| code![it])))
+    // In the head of a loop, the brace would be taken for that of its body.
+    let needs_parentheses = branch.is_after(&[DOT2, DOT2EQ, BREAK_KW]);
+    let code = wrapped(kept.map_or(code!["{}"], |it| code![it]), needs_parentheses);
+    keeps_type.then(|| Edit::replace(branch, code))
 }
 
 /// `if a{break}else{b}` → `if a{break}{b}`

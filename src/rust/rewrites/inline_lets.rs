@@ -350,6 +350,10 @@ fn inline_single_use<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> 
     let passed: Vec<Node> = skipped
         .into_iter()
         .chain(before)
+        .chain(
+            before_place_is_read(slot)
+                .filter(|&it| is_place(value) && !cx.effects(it).writes.is_empty()),
+        )
         .filter(|it| !it.is_item())
         .collect();
     let is_repeated = repeats_between(statement, slot);
@@ -380,6 +384,23 @@ fn inline_single_use<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> 
         Edit::remove(statement)
             .and_replace(slot, placed(value, slot))
             .claiming(slot.start() - 1..slot.end() + 1)
+    })
+}
+
+/// What runs after `slot` but before a place that stands there is read: guards, or an index.
+fn before_place_is_read(slot: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let is_in_base = move |outer: &Node| outer.expr().is_some_and(|it| it.contains(slot));
+    let places = slot
+        .ancestors()
+        .take_while(move |it| (is_place(*it) || it.kind() == MATCH_EXPR) && is_in_base(it));
+    places.flat_map(|it| {
+        let arms = it
+            .child(MATCH_ARM_LIST)
+            .into_iter()
+            .flat_map(Node::children);
+        it.exprs()
+            .skip(1)
+            .chain(arms.filter_map(|arm| arm.child(MATCH_GUARD)))
     })
 }
 

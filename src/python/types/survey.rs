@@ -41,7 +41,7 @@ pub struct Survey {
     pub stops: bool,
     /// The program may read the message of an error that Python itself raised.
     pub reads_errors: bool,
-    /// It waits for a `TypeError`, whose message names the operator and its operands in order.
+    /// It may read a `TypeError`, whose message names the operator and its operands in order.
     pub reads_type_errors: bool,
     /// Some class has a method that is handed the other operand of a comparison.
     pub(super) defines_comparisons: bool,
@@ -131,7 +131,12 @@ impl Survey {
                     self.reads_errors |= is_read && class != Some("ValueError");
                     self.reads_type_errors |= is_read
                         && handler.class.as_ref().is_some_and(|class| {
-                            class.any(&mut |part| part.as_builtin() == Some("TypeError"))
+                            class.any(&mut |part| {
+                                matches!(
+                                    part.as_builtin(),
+                                    Some("TypeError" | "Exception" | "BaseException")
+                                )
+                            })
                         });
                 }
             }

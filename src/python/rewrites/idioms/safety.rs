@@ -319,6 +319,7 @@ mod tests {
         let caught = |code: &str, class: &str| format!("try:{code}\nexcept {class} as e:u(e)");
         block_keeps(ITERABLE, &caught("u(list(v),[*map(v,a)])", "TypeError"));
         block_keeps(ASSIGNMENT, &caught("s=s+1", "TypeError"));
+        block_keeps(ITERABLE, &caught("u(list(v))", "Exception"));
         block_keeps(
             COMPARISON,
             &caught("u(1if i<'a'else 2,not u>'a')", "TypeError"),

@@ -3,8 +3,11 @@
 import ast
 import hashlib
 import json
+import os
 import random
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -25,6 +28,7 @@ IMPURE_NAMES = {
 }
 SCRIPTS = 3
 SCRIPT_LINES = 60
+HASH_SEEDS = 4
 REPAIRS = 12
 SECONDS = 0.4
 
@@ -129,6 +133,18 @@ def record_cases(code: bytes) -> list[Case]:
     return cases if repeatable else []
 
 
+def follows_hash_seed(program: Path, cases: Path) -> bool:
+    """Forks share their hash seed, so only new interpreters can show this."""
+    runner = Path(__file__).with_name("python_runner.py")
+    return any(
+        subprocess.call(
+            [sys.executable, runner, cases, program],
+            env=os.environ | {"PYTHONHASHSEED": str(seed)},
+        )
+        for seed in range(HASH_SEEDS)
+    )
+
+
 def programs(corpus: Path, cache: Path) -> Iterator[tuple[Path, Path]]:
     """Each usable program, with the file that holds its cases."""
     for path in candidates(corpus):
@@ -136,5 +152,7 @@ def programs(corpus: Path, cache: Path) -> Iterator[tuple[Path, Path]]:
         cases = cache / f"{hashlib.sha256(code).hexdigest()}.cases"
         if not cases.exists():
             cases.write_text(json.dumps(record_cases(code)))
+            if json.loads(cases.read_text()) and follows_hash_seed(path, cases):
+                cases.write_text("[]")
         if json.loads(cases.read_text()):
             yield path, cases

@@ -211,8 +211,12 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
         .filter(|path| borrowed.is_some() && !is_accessed(path))
         .count()
         * if value.has(MUT_KW) { 5 } else { 1 };
-    // The source will now change, so no earlier use of it may move later in the same round.
-    let earlier = others.iter().filter(|_| binding.has(MUT_KW));
+    // The source will now change, so in the same round it may not lose its `mut`, and no earlier
+    // use of it may move later.
+    let earlier = others
+        .iter()
+        .chain([&source])
+        .filter(|_| binding.has(MUT_KW));
     let edit = earlier.fold(Edit::remove(statement), |edit, path| {
         edit.claiming(path.range())
     });

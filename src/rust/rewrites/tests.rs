@@ -94,6 +94,32 @@ fn each_case_becomes_or_stays() {
 }
 
 #[test]
+fn a_binding_that_takes_over_from_its_copy_stays_mutable() {
+    let source = "fn main(){let mut a=f();let mut b=a;b.push(1);g(b)}";
+    let mut draft = Draft::new(parse(source.as_bytes(), Edition::E2021).unwrap());
+    let program = Program::of(&draft.tree, &Options::default());
+    let gate = Gate::open(false);
+    draft.mark(
+        Rewrite::safe("names"),
+        &mark::renamable(&draft.tree, &program),
+        &gate,
+    );
+    let setting = Setting {
+        gate: &gate,
+        program: &program,
+        bindings: &Default::default(),
+        refused: &Default::default(),
+        is_screened: false,
+    };
+    draft.run(
+        &[(inline_lets::SAME_TYPES, false), (bindings::TIDY, false)],
+        setting,
+    );
+    let result = without_marks(&print(&draft.tree.tokens, Edition::E2021));
+    assert_eq!(result, "fn main(){let mut a=f();a.push(1);g(a)}");
+}
+
+#[test]
 fn each_rewrite_has_both_kinds_of_case_and_is_in_the_manual() {
     let rules = STAGES.iter().copied().flatten().copied().flatten();
     let names: BTreeSet<&str> = rules.map(|rule| rule.rewrite.name).collect();

@@ -17,26 +17,12 @@ pub const TIDY: &[Rule] = &[
 
 pub const SAME_TYPES: &[Rule] = &[
     Rule::safe("guard-clauses", &[IF_EXPR], guard_clause),
-    Rule::safe("returns-as-breaks", &[RETURN_EXPR], |cx, jump| {
-        let owner = jump_target(jump)?;
-        let is_called_once = match owner.kind() {
-            FN => cx.names().uses(owner).is_some_and(|uses| uses.len() == 1),
-            _ => owner.parent().kind() == PAREN_EXPR,
-        };
-        return_to_break(cx, jump).filter(|_| is_called_once)
-    }),
+    Rule::safe("returns-as-breaks", &[RETURN_EXPR], return_to_break),
     Rule::safe("conditions", &[IF_EXPR], boolean_if),
     Rule::safe("conditions", &[IF_EXPR], swap_branches),
     Rule::safe("conditions", &[IF_EXPR], shared_target),
     Rule::safe("conditions", &[PREFIX_EXPR], negated_comparison),
 ];
-
-/// With a `break`, a closure's type of result can no longer go and leave the same MIR.
-pub const JOIN: &[Rule] = &[Rule::safe(
-    "returns-as-breaks",
-    &[RETURN_EXPR],
-    return_to_break,
-)];
 
 /// Whether nothing of `body` runs after `node`, and what `node` gives is what `body` gives.
 /// With `is_unit`, statements count too.

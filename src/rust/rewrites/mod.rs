@@ -74,7 +74,6 @@ pub const JOIN: &[&[Rule]] = &[bindings::JOIN, imports::JOIN];
 /// The same, and those among them that need the compiler.
 pub const JOIN_SAME_TYPES: &[&[Rule]] = &[
     types::JOIN,
-    branches::JOIN,
     iterators::JOIN,
     annotations::JOIN,
     bindings::JOIN,

@@ -31,7 +31,7 @@ const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_i
 const SILENT_TYPES: &str = "mut Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
     SplitAsciiWhitespace Peekable Enumerate Rev Zip Skip Take Copied Cloned Entry";
 
-const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep";
+const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep open";
 
 const MAX_CALL_DEPTH: usize = 24;
 
@@ -42,6 +42,8 @@ pub const RECEIVER: usize = usize::MAX;
 pub struct Effects {
     /// It reads or writes outside the program.
     pub talks: bool,
+    /// It writes to a `Formatter`, whose text a later panic leaves in the output.
+    pub shows: bool,
     /// It may panic or never end.
     pub fails: bool,
     /// It may leave by `return`, `?`, `break` or `continue`.
@@ -67,6 +69,7 @@ impl Effects {
     pub fn commutes_with(&self, other: &Self) -> bool {
         let disturbs = |one: &Self, other: &Self| {
             one.talks && (other.talks || other.fails)
+                || one.shows && other.fails
                 || one.jumps && !other.is_idle()
                 || one.is_opaque && !other.reads.is_empty()
                 || one
@@ -356,9 +359,8 @@ impl<'t> Context<'t> {
                 .enclosing(FN)
                 .and_then(|it| it.child(PARAM_LIST)?.child(SELF_PARAM));
             let is_shared = receiver.is_some_and(|it| it.has(AMP) && !it.has(MUT_KW));
-            effects
-                .writes
-                .extend((!is_shared && may_write(path, false)).then_some(RECEIVER));
+            let is_written = !is_shared && (may_write(path, false) || self.drains(path));
+            effects.writes.extend(is_written.then_some(RECEIVER));
             let ty = path
                 .enclosing(IMPL)
                 .and_then(|it| self.declared(it.self_type()?));
@@ -366,16 +368,17 @@ impl<'t> Context<'t> {
         } else if let Some(binding) =
             definition.filter(|_| symbol.is_some_and(|it| it.role == Role::Local))
         {
-            let is_plain = self
-                .binding_type(binding)
-                .is_some_and(|ty| self.is_plain_data(&ty));
+            let ty = self.binding_type(binding);
+            let is_plain = ty.as_ref().is_some_and(|ty| self.is_plain_data(ty));
             let is_late = binding
                 .enclosing(LET_STMT)
                 .is_some_and(|it| it.expr().is_none());
-            effects.talks |= !is_plain && self.may_talk(self.binding_type(binding));
+            effects.shows |= path != within && ty.as_deref() == Some("&mut Formatter");
+            effects.talks |= !is_plain && self.may_talk(ty);
             effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
             let can_change = binding.has(MUT_KW) || is_late || !is_plain;
-            let is_written = can_change && may_write(path, is_plain);
+            let is_written =
+                can_change && may_write(path, is_plain) || !is_plain && self.drains(path);
             let reached = self.lenders(binding).into_iter();
             for id in reached.filter(|&id| id == RECEIVER || !within.contains(self.tree.node(id))) {
                 effects.reads.push(id);

@@ -4,6 +4,7 @@ mod arithmetic;
 pub mod effects;
 pub mod inference;
 mod program;
+mod streams;
 pub mod survey;
 pub mod types;
 

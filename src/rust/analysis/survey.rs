@@ -3,7 +3,7 @@
 use crate::rust::edit::Context;
 use crate::rust::names::Role;
 use crate::rust::syntax::Kind::*;
-use crate::rust::syntax::token::{listed, words};
+use crate::rust::syntax::token::words;
 use crate::rust::syntax::{Node, NodeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
@@ -14,7 +14,8 @@ pub struct Survey {
     counts: OnceCell<FxHashMap<String, usize>>,
     foreign_impls: OnceCell<Vec<NodeId>>,
     unmarked_bindings: OnceCell<FxHashSet<String>>,
-    lock_givers: OnceCell<FxHashSet<String>>,
+    pub(super) lock_givers: OnceCell<FxHashSet<String>>,
+    pub(super) lock_holders: OnceCell<FxHashSet<String>>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
 
@@ -106,25 +107,6 @@ impl<'t> Context<'t> {
                     .is_some_and(|it| it.word() == name || it.kind() == DOLLAR)
         };
         self.has_hidden_impls() && self.tree.all(FN_KW).any(defines)
-    }
-
-    /// Whether it may take the lock on standard input, or be handed it by a function of ours.
-    pub(super) fn may_hold_lock(&self, node: Node) -> bool {
-        let locks = |node: Node| {
-            let mut tokens = node.tokens().iter();
-            tokens.any(|it| listed("lock lines Lines", &it.text))
-        };
-        let givers = self.survey.lock_givers.get_or_init(|| {
-            let hides_result = |function: &Node| {
-                let result = function.child(RET_TYPE);
-                result.is_some_and(|it| it.holds(&[IMPL_TRAIT_TYPE, DYN_TRAIT_TYPE]))
-                    && result.is_some_and(|it| !it.text().contains("Error"))
-            };
-            let functions = self.tree.all(FN).filter(hides_result);
-            let names = functions.filter(|&it| locks(it)).filter_map(Node::name);
-            names.map(|name| name.word().to_owned()).collect()
-        });
-        locks(node) || node.tokens().iter().any(|it| givers.contains(it.name()))
     }
 
     pub(super) fn is_plain_struct(&self, name: &str) -> bool {

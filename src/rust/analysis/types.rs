@@ -162,6 +162,13 @@ impl<'t> Context<'t> {
                         primitive(left).filter(|_| is_builtin)
                     }
                     Precedence::Shift => primitive(left),
+                    // A `u32` times a `Duration` is a `Duration`.
+                    Precedence::Product if self.program.mentions("Duration Instant SystemTime") => {
+                        let is_number = primitive(right).is_some() || self.is_constant(right);
+                        primitive(left)
+                            .filter(|ty| ty != "u32" || is_number)
+                            .or_else(|| primitive(right).filter(|_| self.is_constant(left)))
+                    }
                     _ => primitive(left)
                         .or_else(|| primitive(right).filter(|_| self.is_constant(left))),
                 }

@@ -41,19 +41,19 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
     let function = std_function(cx, call)?;
     let (owner, name) = function.split_once("::").unwrap_or(("", &function));
     let is_capacity_idle = |size: Node<'t>| {
-        // A sum that overflows is too large a capacity in any case.
-        let is_sum = size.descendants().all(|it| {
-            !matches!(
-                it.kind(),
-                MINUS
-                    | SLASH
-                    | PERCENT
-                    | INDEX_EXPR
-                    | CALL_EXPR
-                    | MACRO_EXPR
-                    | BLOCK_EXPR
-                    | TRY_EXPR
-            ) && (it.kind() != METHOD_CALL_EXPR || std_method(cx, it) == Some("len"))
+        // A sum that overflows is too large a capacity in any case, unless its type is narrow.
+        let mut parts = size.descendants().filter(|it| it.is_expr());
+        let is_sum = parts.all(|it| match it.kind() {
+            BIN_EXPR => {
+                matches!(it.operator(), PLUS | STAR | SHL | SHR | AMP | PIPE)
+                    && !cx.type_is(it, |ty| listed("u8 i8 u16 i16", ty))
+            }
+            PREFIX_EXPR => it.operator() == STAR,
+            METHOD_CALL_EXPR => std_method(cx, it) == Some("len"),
+            kind => matches!(
+                kind,
+                LITERAL | PATH_EXPR | FIELD_EXPR | PAREN_EXPR | CAST_EXPR | REF_EXPR | ARRAY_EXPR
+            ),
         });
         // Unsafe code may count on the room, as `set_len` does.
         !cx.program.mentions("capacity")

@@ -30,8 +30,11 @@ fn bindings<'t>(cx: &Context<'t>, pattern: Node<'t>) -> Vec<Node<'t>> {
 }
 
 fn binds_nothing_used<'t>(cx: &Context<'t>, pattern: Node<'t>) -> bool {
+    // A binding drops what it takes at the end of its arm, and `_` takes nothing.
+    let matched = pattern.enclosing(MATCH_EXPR).and_then(Node::expr);
     let is_unused = |binding: Node| {
-        cx.names().uses(binding).is_some_and(|uses| uses.is_empty()) && cx.is_quiet()
+        cx.names().uses(binding).is_some_and(|uses| uses.is_empty())
+            && matched.is_some_and(|it| cx.drops_unseen(it))
     };
     !pattern.holds(&[MACRO_PAT]) && bindings(cx, pattern).into_iter().all(is_unused)
 }

@@ -1,8 +1,10 @@
 //! A `match` that `?` or a method can stand for, and conditions that are already decided.
 
+use super::idioms::std_method;
 use crate::rust::edit::{Context, Edit, Rule, code, operand, wrapped};
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::precedence::{self, Precedence};
+use crate::rust::syntax::token::listed;
 use crate::rust::syntax::{Node, literal};
 
 pub const SAME_TYPES: &[Rule] = &[
@@ -27,15 +29,25 @@ fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         && cx.drops_unseen(node)
         && !cx.program.mentions("Poll ControlFlow");
     // A `match` also takes a reference, and gives one.
-    let is_owned = matches!(value.kind(), CALL_EXPR | METHOD_CALL_EXPR)
-        || cx.type_is(value, |ty| !ty.starts_with('&'));
+    let is_owned = match cx.type_of(value) {
+        Some(ty) => !ty.starts_with('&'),
+        // Through a `&mut`, `unwrap` would give a copy, and a change to that is lost.
+        None if cx.type_is(body, |ty| ty.starts_with("&mut")) => std_method(cx, value)
+            .is_some_and(|name| listed("get_mut first_mut last_mut next find pop", name)),
+        None => matches!(value.kind(), CALL_EXPR | METHOD_CALL_EXPR),
+    };
     if !is_standard
         || !is_owned
         || ![format!("Some({name})"), format!("Ok({name})")].contains(&pattern.text())
     {
         return None;
     }
-    let passes_on = fallback.text() == format!("return{}", other.text()) && other.word() == "Err"
+    // Where `return` coerces a `Box<E>` to a `Box<dyn Error>`, `?` puts it in a second box.
+    let sees_boxes =
+        cx.program.mentions("Box") && cx.program.mentions("is downcast downcast_ref downcast_mut");
+    let passes_on = fallback.text() == format!("return{}", other.text())
+        && other.word() == "Err"
+        && !sees_boxes
         || fallback.text() == "returnNone" && pattern.word() == "Some";
     let is_free = |name: &str| cx.methods_named(name).is_empty() && other.kind() == WILDCARD_PAT;
     let is_small = matches!(fallback.kind(), LITERAL | PATH_EXPR)

@@ -110,6 +110,11 @@ mod tests {
                 r#"struct Bag<T>(T);impl<T>Bag<T>{fn len(&self)->u8{1}}fn main(){print!("{}{}",Bag(1).len(),"a".len())}"#,
                 r#"struct a<b>(b);impl<b>a<b>{fn a(&self)->u8{1}}fn main(){print!("{}{}",a(1).a(),"a".len())}"#,
             ),
+            // The binding is a `&mut`, but the `Option` is owned, so `unwrap` makes no copy.
+            (
+                r#"fn main(){let mut a=vec![1u8];let b=match a.get_mut(0){Some(c)=>c,_=>todo!()};*b+=1;*b+=1;print!("{a:?}")}"#,
+                r#"fn main(){let mut a=vec![1u8];let b=a.get_mut(0).unwrap();*b+=1;*b+=1;print!("{a:?}")}"#,
+            ),
             // `main` needs the `Debug`, and nothing needs the `Clone`.
             (
                 "#[derive(Clone,Debug)]struct Fault;fn main()->Result<(),Fault>{Err(Fault)}",

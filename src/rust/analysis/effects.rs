@@ -31,7 +31,9 @@ const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_i
 const SILENT_TYPES: &str = "mut Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
     SplitAsciiWhitespace Peekable Enumerate Rev Zip Skip Take Copied Cloned Entry";
 
-const OUTSIDE_WORLD: &str = "stdin stdout stderr exit abort now elapsed sleep open";
+/// A file may be a pipe, so even reading one is seen.
+const OUTSIDE_WORLD: &str =
+    "stdin stdout stderr exit abort now elapsed sleep open read read_to_string";
 
 const MAX_CALL_DEPTH: usize = 24;
 
@@ -326,13 +328,7 @@ impl<'t> Context<'t> {
             {
                 continue;
             }
-            let owner = borrower.ancestors().find(|it| {
-                matches!(
-                    it.kind(),
-                    LET_STMT | LET_EXPR | FOR_EXPR | MATCH_EXPR | PARAM
-                )
-            });
-            for path in owner
+            for path in giver(borrower)
                 .and_then(Node::expr)
                 .into_iter()
                 .flat_map(|value| value.find(PATH_EXPR))
@@ -364,6 +360,7 @@ impl<'t> Context<'t> {
             let ty = path
                 .enclosing(IMPL)
                 .and_then(|it| self.declared(it.self_type()?));
+            effects.shows |= path != within && !is_shared && self.may_show(ty.as_deref());
             effects.talks |= self.may_talk(ty);
         } else if let Some(binding) =
             definition.filter(|_| symbol.is_some_and(|it| it.role == Role::Local))
@@ -373,7 +370,7 @@ impl<'t> Context<'t> {
             let is_late = binding
                 .enclosing(LET_STMT)
                 .is_some_and(|it| it.expr().is_none());
-            effects.shows |= path != within && ty.as_deref() == Some("&mut Formatter");
+            effects.shows |= path != within && self.may_show(ty.as_deref());
             effects.talks |= !is_plain && self.may_talk(ty);
             effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
             let can_change = binding.has(MUT_KW) || is_late || !is_plain;
@@ -409,6 +406,16 @@ impl<'t> Context<'t> {
             }
         }
     }
+}
+
+/// The statement, expression or parameter that gives a binding its value.
+pub(super) fn giver(binding: Node<'_>) -> Option<Node<'_>> {
+    binding.ancestors().find(|it| {
+        matches!(
+            it.kind(),
+            LET_STMT | LET_EXPR | FOR_EXPR | MATCH_EXPR | PARAM
+        )
+    })
 }
 
 /// The loop, block, closure or function that a jump leaves.

@@ -1,12 +1,16 @@
-//! Readers that a use can move on, and who holds the lock on standard input.
+//! Who holds a stream: a reader, the lock on standard input, or a `Formatter`.
 
 use rustc_hash::FxHashSet;
 
+use super::effects::giver;
 use super::types::dereferenced;
 use crate::rust::edit::Context;
 use crate::rust::syntax::Kind::*;
 use crate::rust::syntax::Node;
-use crate::rust::syntax::token::listed;
+use crate::rust::syntax::token::{listed, words};
+
+/// A program can only keep the lock on standard input by one of these.
+const LOCKING: &str = "lock lines Lines";
 
 impl<'t> Context<'t> {
     /// `bytes` and `split` only look at a string, but they consume a reader.
@@ -26,31 +30,64 @@ impl<'t> Context<'t> {
 
     /// Whether it may take the lock on standard input, or be handed it by a function or a binding.
     pub(super) fn may_hold_lock(&self, node: Node<'t>) -> bool {
-        let holders = self.survey.lock_holders.get_or_init(|| {
-            let mut holders = FxHashSet::default();
-            for statement in self.tree.all(LET_STMT) {
-                let is_given = |it| self.takes_lock(it) || moves_any(it, &holders);
-                if !statement.expr().is_some_and(is_given) {
-                    continue;
-                }
-                let bindings = statement.pattern().into_iter();
-                let bindings = bindings.flat_map(|it| it.find(IDENT_PAT));
-                let is_plain = |it| {
-                    self.binding_type(it)
-                        .is_some_and(|ty| self.is_plain_data(&ty))
-                };
-                let names = bindings.filter(|&it| !is_plain(it)).filter_map(Node::name);
-                holders.extend(names.map(|name| name.word().to_owned()));
-            }
-            holders
-        });
+        let holders = self.survey.lock_holders.get_or_init(|| self.lock_holders());
         self.takes_lock(node) || moves_any(node, holders)
+    }
+
+    fn lock_holders(&self) -> FxHashSet<String> {
+        let mut holders = FxHashSet::default();
+        if !self.program.mentions(LOCKING) {
+            return holders;
+        }
+        let is_data = |ty: &str| {
+            words(ty).all(|word| listed("Error dynError", word) || self.is_plain_data(word))
+        };
+        let is_owned = |receiver: &Node| {
+            let ty = receiver.enclosing(IMPL).and_then(Node::self_type);
+            let ty = ty.and_then(|it| self.declared(it));
+            !receiver.has(AMP) && !ty.is_some_and(|ty| is_data(&ty))
+        };
+        if self.tree.all(SELF_PARAM).any(|it| is_owned(&it)) {
+            holders.insert("self".to_owned());
+        }
+        for binding in self.tree.all(IDENT_PAT) {
+            let ty = self.binding_type(binding);
+            let has_type = |test: &dyn Fn(&str) -> bool| ty.as_deref().is_some_and(test);
+            let Some(owner) = giver(binding).filter(|_| !has_type(&is_data)) else {
+                continue;
+            };
+            let is_given = |it| self.takes_lock(it) || moves_any(it, &holders);
+            let may_be_handed_it = owner.kind() == PARAM
+                || owner.expr().is_none()
+                || has_type(&|ty| ty.contains("StdinLock") || ty.contains("dyn"));
+            if owner.expr().is_some_and(is_given)
+                || may_be_handed_it && !has_type(&|ty| ty.starts_with('&'))
+            {
+                holders.extend(binding.name().map(|name| name.word().to_owned()));
+            }
+        }
+        holders
+    }
+
+    /// Whether using a value of this type can write to a `Formatter`.
+    pub(super) fn may_show(&self, ty: Option<&str>) -> bool {
+        let is_handed_on = || {
+            let methods = self.tree.all(FN).filter(|it| it.is_named("fmt"));
+            let parameters = methods.filter_map(|it| it.child(PARAM_LIST));
+            parameters.flat_map(|it| it.find(IDENT_PAT)).any(|it| {
+                let uses = self.names().uses(it);
+                uses.is_none_or(|uses| !uses.into_iter().all(is_used_in_place))
+            })
+        };
+        ty == Some("&mut Formatter")
+            || !ty.is_some_and(|ty| self.is_plain_data(ty))
+                && *self.survey.hands_formatter_on.get_or_init(is_handed_on)
     }
 
     fn takes_lock(&self, node: Node) -> bool {
         let locks = |node: Node| {
             let mut tokens = node.tokens().iter();
-            tokens.any(|it| listed("lock lines Lines", &it.text))
+            tokens.any(|it| listed(LOCKING, &it.text))
         };
         let givers = self.survey.lock_givers.get_or_init(|| {
             let hides_result = |function: &Node| {
@@ -77,4 +114,24 @@ fn moves_any(node: Node, names: &FxHashSet<String>) -> bool {
     };
     let mut paths = node.find(PATH_EXPR);
     paths.any(|path| names.contains(path.word()) && !is_borrowed(path))
+}
+
+/// `write!(f,…)`, `f.pad(…)` and `a.fmt(f)` leave a `Formatter` in no other value.
+fn is_used_in_place(path: Node) -> bool {
+    let list = path.parent().of(ARG_LIST);
+    let is_finished = |call: Node| {
+        let name = call.name().map_or("", Node::word);
+        listed(
+            "write_str write_char write_fmt pad width precision alternate",
+            name,
+        )
+    };
+    let is_formatting = |call: Node| match call.kind() {
+        MACRO_CALL => listed("write writeln", call.word()),
+        METHOD_CALL_EXPR => call.is_named("fmt"),
+        _ => call.expr().is_some_and(|it| it.text().ends_with("::fmt")),
+    };
+    path.enclosing(CLOSURE_EXPR).is_none()
+        && (path.parent().of(METHOD_CALL_EXPR).is_some_and(is_finished)
+            || list.is_some_and(|it| is_formatting(it.parent())))
 }

@@ -16,6 +16,7 @@ pub struct Survey {
     unmarked_bindings: OnceCell<FxHashSet<String>>,
     pub(super) lock_givers: OnceCell<FxHashSet<String>>,
     pub(super) lock_holders: OnceCell<FxHashSet<String>>,
+    pub(super) hands_formatter_on: OnceCell<bool>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
 

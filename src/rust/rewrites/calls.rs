@@ -41,12 +41,13 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
     let function = std_function(cx, call)?;
     let (owner, name) = function.split_once("::").unwrap_or(("", &function));
     let is_capacity_idle = |size: Node<'t>| {
-        // A sum that overflows is too large a capacity in any case, unless its type is narrow.
+        // A sum of `usize`s that overflows is too large a capacity in any case.
         let mut parts = size.descendants().filter(|it| it.is_expr());
         let is_sum = parts.all(|it| match it.kind() {
             BIN_EXPR => {
-                matches!(it.operator(), PLUS | STAR | SHL | SHR | AMP | PIPE)
-                    && !cx.type_is(it, |ty| listed("u8 i8 u16 i16", ty))
+                matches!(it.operator(), PLUS | STAR | SHL | AMP | PIPE)
+                    && !it.enclosing(CAST_EXPR).is_some_and(|it| size.contains(it))
+                    || is_idle(cx, it)
             }
             PREFIX_EXPR => it.operator() == STAR,
             METHOD_CALL_EXPR => std_method(cx, it) == Some("len"),
@@ -55,9 +56,12 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                 LITERAL | PATH_EXPR | FIELD_EXPR | PAREN_EXPR | CAST_EXPR | REF_EXPR | ARRAY_EXPR
             ),
         });
+        // A negative number becomes a capacity that panics.
+        let mut cast = size.find(CAST_EXPR).filter_map(Node::expr);
         // Unsafe code may count on the room, as `set_len` does.
         !cx.program.mentions("capacity")
             && !cx.program.sees_addresses
+            && cast.all(|it| cx.is_never_negative(it))
             && (is_idle(cx, size) || is_sum && !cx.program.overloads_operators)
     };
     let (binds, code) = match (owner, name, &call.arguments()[..]) {

@@ -42,12 +42,12 @@ impl<'t> Context<'t> {
         let is_data = |ty: &str| {
             words(ty).all(|word| listed("Error dynError", word) || self.is_plain_data(word))
         };
-        let is_owned = |receiver: &Node| {
+        let may_give_it_up = |receiver: &Node| {
             let ty = receiver.enclosing(IMPL).and_then(Node::self_type);
             let ty = ty.and_then(|it| self.declared(it));
-            !receiver.has(AMP) && !ty.is_some_and(|ty| is_data(&ty))
+            (!receiver.has(AMP) || receiver.has(MUT_KW)) && !ty.is_some_and(|ty| is_data(&ty))
         };
-        if self.tree.all(SELF_PARAM).any(|it| is_owned(&it)) {
+        if self.tree.all(SELF_PARAM).any(|it| may_give_it_up(&it)) {
             holders.insert("self".to_owned());
         }
         for binding in self.tree.all(IDENT_PAT) {
@@ -60,9 +60,9 @@ impl<'t> Context<'t> {
             let may_be_handed_it = owner.kind() == PARAM
                 || owner.expr().is_none()
                 || has_type(&|ty| ty.contains("StdinLock") || ty.contains("dyn"));
-            if owner.expr().is_some_and(is_given)
-                || may_be_handed_it && !has_type(&|ty| ty.starts_with('&'))
-            {
+            // A lock can be taken out through a `&mut`, as by `Option::take`.
+            let is_shared = has_type(&|ty| ty.starts_with('&') && !ty.starts_with("&mut "));
+            if owner.expr().is_some_and(is_given) || may_be_handed_it && !is_shared {
                 holders.extend(binding.name().map(|name| name.word().to_owned()));
             }
         }
@@ -105,12 +105,14 @@ impl<'t> Context<'t> {
 
 /// Whether it may take the value of one of these bindings, and not only borrow it.
 fn moves_any(node: Node, names: &FxHashSet<String>) -> bool {
+    // A function can take a value out of a `&mut`, as `mem::take` does.
+    let is_argument = |borrow: Node| borrow.parent().kind() == ARG_LIST;
     let is_borrowed = |path: Node| match path.parent().kind() {
         METHOD_CALL_EXPR => listed(
             "next nth peek by_ref read read_line read_exact read_until read_to_end read_to_string",
             path.parent().name().map_or("", Node::word),
         ),
-        kind => kind == REF_EXPR,
+        kind => kind == REF_EXPR && !(path.parent().has(MUT_KW) && is_argument(path.parent())),
     };
     let mut paths = node.find(PATH_EXPR);
     paths.any(|path| names.contains(path.word()) && !is_borrowed(path))

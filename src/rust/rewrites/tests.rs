@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::*;
 use crate::rust::analysis::Program;
+use crate::rust::analysis::types::Bindings;
 use crate::rust::draft::{Draft, Setting};
 use crate::rust::mir::without_marks;
 use crate::rust::names::mark;
+use crate::rust::syntax::Kind::IDENT_PAT;
 use crate::rust::syntax::print::print;
 use crate::rust::{Edition, parse};
 use crate::shrink::{Gate, Options, Rewrite, Site};
@@ -42,26 +44,46 @@ fn cases() -> BTreeMap<&'static str, Vec<(String, String)>> {
     cases
 }
 
+fn run_stage(
+    draft: &mut Draft,
+    stage: &[&[Rule]],
+    gate: &Gate,
+    program: &Program,
+    bindings: &Bindings,
+) {
+    let rules: Vec<_> = stage.iter().map(|rules| (*rules, false)).collect();
+    let setting = Setting {
+        gate,
+        program,
+        bindings,
+        refused: &Default::default(),
+        is_screened: false,
+    };
+    draft.run(&rules, setting);
+}
+
+/// Runs these rules together, as if the compiler had given every binding the type `ty`.
+fn rewritten_by(stage: &[&[Rule]], source: &str, ty: Option<&str>) -> String {
+    let mut draft = Draft::new(parse(source.as_bytes(), Edition::E2021).unwrap());
+    let program = Program::of(&draft.tree, &Options::default());
+    let gate = Gate::open(false);
+    let groups = mark::renamable(&draft.tree, &program);
+    draft.mark(Rewrite::safe("names"), &groups, &gate);
+    let bindings = draft.tree.all(IDENT_PAT);
+    let bindings = bindings
+        .filter_map(|it| Some((it.name()?.word().to_owned(), ty?.to_owned())))
+        .collect();
+    run_stage(&mut draft, stage, &gate, &program, &bindings);
+    without_marks(&print(&draft.tree.tokens, Edition::E2021))
+}
+
 fn rewritten(name: &str, source: &str) -> String {
     let mut draft = Draft::new(parse(source.as_bytes(), Edition::E2021).unwrap());
     let program = Program::of(&draft.tree, &Options::default());
     let is_named = |site: Site| site.rewrite.name == name;
     let gate = Gate::filtered(true, &is_named);
-    let setting = Setting {
-        gate: &gate,
-        program: &program,
-        bindings: &Default::default(),
-        refused: &Default::default(),
-        is_screened: false,
-    };
     let run = |draft: &mut Draft, stage: &[&[Rule]]| {
-        draft.run(
-            &stage
-                .iter()
-                .map(|rules| (*rules, false))
-                .collect::<Vec<_>>(),
-            setting,
-        );
+        run_stage(draft, stage, &gate, &program, &Bindings::default());
     };
     run(&mut draft, OPEN);
     let groups = [
@@ -96,27 +118,16 @@ fn each_case_becomes_or_stays() {
 #[test]
 fn a_binding_that_takes_over_from_its_copy_stays_mutable() {
     let source = "fn main(){let mut a=f();let mut b=a;b.push(1);g(b)}";
-    let mut draft = Draft::new(parse(source.as_bytes(), Edition::E2021).unwrap());
-    let program = Program::of(&draft.tree, &Options::default());
-    let gate = Gate::open(false);
-    draft.mark(
-        Rewrite::safe("names"),
-        &mark::renamable(&draft.tree, &program),
-        &gate,
-    );
-    let setting = Setting {
-        gate: &gate,
-        program: &program,
-        bindings: &Default::default(),
-        refused: &Default::default(),
-        is_screened: false,
-    };
-    draft.run(
-        &[(inline_lets::SAME_TYPES, false), (bindings::TIDY, false)],
-        setting,
-    );
-    let result = without_marks(&print(&draft.tree.tokens, Edition::E2021));
+    let result = rewritten_by(&[inline_lets::SAME_TYPES, bindings::TIDY], source, None);
     assert_eq!(result, "fn main(){let mut a=f();a.push(1);g(a)}");
+}
+
+#[test]
+fn an_unused_binding_stays_if_its_numbers_would_fall_back_to_i32() {
+    let source = "fn main(){let a=f(!0);}";
+    let typed = |ty| rewritten_by(&[statements::SAME_TYPES], source, Some(ty));
+    assert_eq!(typed("u64"), source);
+    assert_eq!(typed("i32"), "fn main(){f(!0);}");
 }
 
 #[test]

@@ -6,12 +6,12 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
 
-use crate::hole::{JudgeName, Rules, Shard, checked_limit};
-use crate::judge::Judge;
-use crate::python::pack::Packer;
-use crate::report::Format;
-use crate::rust::Edition;
-use crate::source::{Lang, Score};
+use crate::core::source::{Lang, Score};
+use crate::host::hole::{JudgeName, Rules, Shard, checked_limit};
+use crate::host::judge::Judge;
+use crate::host::report::Format;
+use crate::lang::python::pack::Packer;
+use crate::lang::rust::Edition;
 
 /// Turns readable Python or Rust into the smallest source that it can show to behave the same.
 #[derive(Parser)]

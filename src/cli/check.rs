@@ -8,12 +8,14 @@ use rayon::prelude::*;
 use super::args::Check;
 use super::progress::Progress;
 use super::{Status, output};
-use crate::files;
-use crate::hole::{Case, Hole, Input, JudgeName, Project, Question, SourceFile, Suite, save_case};
-use crate::judge::{Detail, Failure, Judge, Verdict, compact_script};
-use crate::report::{Report, Row};
-use crate::text::{printf_format, shell_word};
-use crate::toolchain::Toolchains;
+use crate::core::text::{printf_format, shell_word};
+use crate::host::files;
+use crate::host::hole::{
+    Case, Hole, Input, JudgeName, Project, Question, SourceFile, Suite, save_case,
+};
+use crate::host::judge::{Detail, Failure, Judge, Verdict, compact_script};
+use crate::host::report::{Report, Row};
+use crate::host::toolchain::Toolchains;
 
 /// A longer input is replayed by its seed, or by checking again.
 const LONGEST_INLINE_INPUT: usize = 4000;
@@ -227,7 +229,7 @@ fn replay_command(
         None if hole.manifest.rules.judge.takes_arguments() => input.args_file(),
         None => input.stdin.clone(),
     };
-    let lang = if crate::source::Lang::of(&file.path).is_some() {
+    let lang = if crate::core::source::Lang::of(&file.path).is_some() {
         String::new()
     } else {
         format!(" --lang {}", file.lang)

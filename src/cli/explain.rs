@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use super::args::{Pack, Search};
 use super::output;
-use crate::search::{Polished, Winner};
-use crate::source::Score;
-use crate::text::counted;
+use crate::core::search::{Polished, Winner};
+use crate::core::source::Score;
+use crate::core::text::counted;
 
 const CHOICE_SHOWN: usize = 60;
 

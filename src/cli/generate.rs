@@ -8,16 +8,18 @@ use rayon::prelude::*;
 use super::args::Generate;
 use super::progress::Progress;
 use super::{Status, explain, output};
-use crate::files;
-use crate::hole::{Hole, Project, SourceFile, Suite};
-use crate::judge::{Judge, Verdict};
-use crate::report::{describe_failure, render_table};
-use crate::search::{Entrant, Examiner, Shrinker, Standings, Target, Tournament, Trial, Winner};
-use crate::shrink::Options;
-use crate::source::{Lang, Score, decode_text};
-use crate::template::Template;
-use crate::text::{counted, visible};
-use crate::toolchain::Toolchains;
+use crate::core::search::{
+    Entrant, Examiner, Shrinker, Standings, Target, Tournament, Trial, Winner,
+};
+use crate::core::shrink::Options;
+use crate::core::source::{Lang, Score, decode_text};
+use crate::core::template::Template;
+use crate::core::text::{counted, visible};
+use crate::host::files;
+use crate::host::hole::{Hole, Project, SourceFile, Suite};
+use crate::host::judge::{Judge, Verdict};
+use crate::host::report::{describe_failure, render_table};
+use crate::host::toolchain::Toolchains;
 
 /// Each winner that fails late adds its case to the suite, and the search runs again.
 const ROUNDS: usize = 20;

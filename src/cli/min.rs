@@ -11,15 +11,16 @@ use super::args::Min;
 use super::oracle::{CaseOracle, TestOracle};
 use super::progress::Progress;
 use super::{Status, explain, output};
-use crate::hole::{Rules, SourceFile};
-use crate::judge::Judge;
-use crate::python::pack::Packed;
-use crate::search::{Memo, Polished, Shrinker, Target};
-use crate::shrink::Options;
-use crate::source::Lang;
-use crate::text::counted;
-use crate::toolchain::{Rustc, Toolchains};
-use crate::{files, rust};
+use crate::core::search::{Memo, Polished, Shrinker, Target};
+use crate::core::shrink::Options;
+use crate::core::source::Lang;
+use crate::core::text::counted;
+use crate::host::files;
+use crate::host::hole::{Rules, SourceFile};
+use crate::host::judge::Judge;
+use crate::host::toolchain::{Rustc, Toolchains};
+use crate::lang::python::pack::Packed;
+use crate::lang::rust;
 
 /// A source, and where its result goes: `None` is standard output.
 type Task = (PathBuf, Option<PathBuf>);

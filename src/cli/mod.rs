@@ -18,8 +18,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::process;
-use crate::toolchain::Toolchains;
+use crate::host::process;
+use crate::host::toolchain::Toolchains;
 use args::{Cli, Command};
 
 /// Parsers and printers recurse, and untouched stack costs nothing.

@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::output;
-use crate::files;
-use crate::hole::{Case, Input, JudgeName, Question, SourceFile, read_questions};
-use crate::judge::{Failure, Judge, Verdict};
-use crate::process::{Command, End, Outcome, Scratch, Streams};
-use crate::text::shell_word;
+use crate::core::text::shell_word;
+use crate::host::files;
+use crate::host::hole::{Case, Input, JudgeName, Question, SourceFile, read_questions};
+use crate::host::judge::{Failure, Judge, Verdict};
+use crate::host::process::{Command, End, Outcome, Scratch, Streams};
 
 /// Cases that the original is known to pass, each time.
 pub struct CaseOracle<'a> {

@@ -9,10 +9,10 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, anyhow};
 
 use super::Status;
-use crate::hole::SourceFile;
-use crate::source::Lang;
-use crate::text::visible_lines;
-use crate::{files, process};
+use crate::core::source::Lang;
+use crate::core::text::visible_lines;
+use crate::host::hole::SourceFile;
+use crate::host::{files, process};
 
 /// A reader that has gone away has had all that it wants, so that is no error.
 fn finish_writing(written: io::Result<()>) -> Result<()> {

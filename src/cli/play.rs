@@ -10,7 +10,7 @@ use rustix::termios::{self, LocalModes, OptionalActions, SpecialCodeIndex, Termi
 use signal_hook::consts::{SIGALRM, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
 use signal_hook::iterator::Signals;
 
-use crate::game::{Ending, Game, Move, SEEDS, State};
+use crate::host::game::{Ending, Game, Move, SEEDS, State};
 
 /// Those that people send, and that end or stop a process.
 const SIGNALS: [i32; 8] = [

@@ -7,7 +7,7 @@ use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::process;
+use crate::host::process;
 
 /// With no terminal, a search that has run this long reports each improvement on a line.
 const LONG_SEARCH: Duration = Duration::from_secs(10);
@@ -39,7 +39,7 @@ impl Progress {
             .progress_chars("=> ");
         let bar = ProgressBar::new(steps as u64)
             .with_style(style)
-            .with_prefix(crate::text::visible(title));
+            .with_prefix(crate::core::text::visible(title));
         if !bar.is_hidden() {
             bar.enable_steady_tick(Duration::from_millis(120));
         }

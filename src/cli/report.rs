@@ -8,10 +8,10 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Status, args, output};
-use crate::files;
-use crate::hole::{Project, parse_json};
-use crate::report::history::Repository;
-use crate::report::{Format, Report, Row, github, svg};
+use crate::host::files;
+use crate::host::hole::{Project, parse_json};
+use crate::host::report::history::Repository;
+use crate::host::report::{Format, Report, Row, github, svg};
 
 pub fn run(args: &args::Report) -> Result<Status> {
     let project = Project::find()?;

@@ -5,11 +5,11 @@ use clap::CommandFactory;
 
 use super::args::{Cli, Init, Play, Unpack};
 use super::{Status, output};
-use crate::game::Game;
-use crate::hole::{Lowered, Project, create_starter};
-use crate::source::Lang;
-use crate::text::shell_word;
-use crate::{python, rust};
+use crate::core::source::Lang;
+use crate::core::text::shell_word;
+use crate::host::game::Game;
+use crate::host::hole::{Lowered, Project, create_starter};
+use crate::lang::{python, rust};
 
 pub fn play(args: &Play) -> Result<Status> {
     let hole = Project::find()?.hole_or_default(args.hole.as_deref())?;

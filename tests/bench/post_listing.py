@@ -11,7 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-SUITE = Path(__file__).resolve().parents[2] / "src/game/suite/2048-post.txt"
+SUITE = Path(__file__).resolve().parents[2] / "src/host/game/suite/2048-post.txt"
 RANDOM_SCRIPTS = 60
 BRANCHES = 12
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use crate::support::Sandbox;
 
 const RIGHT: &str = include_str!("../data/wrong-2048/right.py");
-const SUITE: &str = include_str!("../../src/game/suite/2048.txt");
+const SUITE: &str = include_str!("../../src/host/game/suite/2048.txt");
 const FAULTS: &str = include_str!("../data/wrong-2048/faults.toml");
 
 #[derive(Deserialize)]

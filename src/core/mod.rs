@@ -1,0 +1,8 @@
+//! What knows no language and starts no process.
+
+pub mod rule;
+pub mod search;
+pub mod shrink;
+pub mod source;
+pub mod template;
+pub mod text;

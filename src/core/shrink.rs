@@ -1,0 +1,124 @@
+//! What every language's shrinker shares: its options, its result, and the gate through which a
+//! search can switch single rewrites off.
+
+use std::collections::HashSet;
+use std::sync::Mutex;
+
+use super::rule::RuleId;
+use super::source::Score;
+
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Scales how many candidates are tried; 0 is one pass with no search.
+    pub effort: u32,
+    pub score: Score,
+    /// Keep all that an importer can see.
+    pub library: bool,
+    /// Top-level names that the judge uses, in a program that is otherwise whole.
+    pub entry_points: Vec<String>,
+    /// The judge ignores the exit status, so a program may end by crashing.
+    pub may_crash: bool,
+    /// Cases or a test will run the result, and a rewrite that fails them will be backed out.
+    pub verified: bool,
+    /// Nobody reads what each rewrite saved, so one pass need not measure it.
+    pub unexplained: bool,
+}
+
+impl Options {
+    /// One pass that nothing runs, which takes less time than CPython would to compile its result.
+    pub fn is_quick(&self) -> bool {
+        self.effort == 0 && !self.verified
+    }
+}
+
+/// One rewrite at one place.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Site {
+    pub rewrite: RuleId,
+    /// Stays the same when other sites are switched off, as an offset in the input does.
+    pub place: u64,
+}
+
+/// Asked before each rewrite fires. It remembers what it let through, so that a search can find
+/// the site that broke a program and run the shrinker again without it.
+pub struct Gate<'a> {
+    bold: bool,
+    filter: &'a (dyn Fn(Site) -> bool + Sync),
+    admitted: Mutex<HashSet<Site>>,
+}
+
+impl<'a> Gate<'a> {
+    /// Admits every safe rewrite, and the bold ones if `bold`.
+    pub fn open(bold: bool) -> Self {
+        Self::filtered(bold, &|_| true)
+    }
+
+    pub fn filtered(bold: bool, filter: &'a (dyn Fn(Site) -> bool + Sync)) -> Self {
+        Self {
+            bold,
+            filter,
+            admitted: Mutex::default(),
+        }
+    }
+
+    pub fn is_bold(&self) -> bool {
+        self.bold
+    }
+
+    /// Ask only when the rewrite is otherwise ready to fire.
+    pub fn admits(&self, rewrite: RuleId, place: u64) -> bool {
+        let site = Site { rewrite, place };
+        let admitted = (self.bold || !rewrite.bold) && (self.filter)(site);
+        if admitted {
+            self.admitted.lock().expect("no holder panics").insert(site);
+        }
+        admitted
+    }
+
+    /// The sites let through, in an order that does not depend on threads.
+    pub fn into_admitted(self) -> Vec<Site> {
+        let mut sites: Vec<Site> = self
+            .admitted
+            .into_inner()
+            .expect("no holder panics")
+            .into_iter()
+            .collect();
+        sites.sort_by_key(|site| (site.rewrite, site.place));
+        sites
+    }
+}
+
+/// A shorter program and how it came about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Shrunk {
+    pub code: Vec<u8>,
+    /// What each rewrite saved, in order of first use. They add up to the whole gain.
+    pub savings: Vec<(RuleId, isize)>,
+    /// Neither the source nor the code needs a compiler to vouch for it.
+    pub surely_compiles: bool,
+}
+
+impl Shrunk {
+    pub fn unchanged(source: &[u8]) -> Self {
+        Self {
+            code: source.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    pub fn credit(&mut self, rewrite: RuleId, saved: isize) {
+        match self.savings.iter_mut().find(|(known, _)| *known == rewrite) {
+            Some((_, total)) => *total += saved,
+            None => self.savings.push((rewrite, saved)),
+        }
+    }
+}
+
+/// One run of a shrinker, kept so that it can be bisected without being run again.
+pub trait Trail {
+    /// The sites that fired, in the order in which they did.
+    fn sites(&self) -> &[Site];
+
+    /// The program as the first `count` of them leave it.
+    fn code_after(&self, count: usize) -> Vec<u8>;
+}

@@ -1,0 +1,301 @@
+//! How each judge compares an output with the answer.
+
+use std::borrow::Cow;
+
+use serde_json::Value;
+
+use crate::core::source::UTF8_BOM;
+use crate::host::hole::{JudgeName, Rules};
+
+/// Where two texts first part, after what the judge ignores has gone from them.
+pub struct Mismatch<'a> {
+    pub expected: Cow<'a, [u8]>,
+    pub actual: Cow<'a, [u8]>,
+    pub expected_at: usize,
+    pub actual_at: usize,
+}
+
+impl Mismatch<'_> {
+    /// All that was printed is right, but more was expected.
+    pub fn is_cut_short(&self) -> bool {
+        self.actual_at == self.actual.len()
+    }
+}
+
+pub fn mismatch<'a>(rules: &Rules, expected: &'a [u8], actual: &'a [u8]) -> Option<Mismatch<'a>> {
+    if expected == actual {
+        return None;
+    }
+    let normal = |text: &'a [u8]| match rules.judge {
+        JudgeName::CodeGolf => Cow::Owned(trim_each_line(text)),
+        JudgeName::Anarchy => {
+            Cow::Owned(trim_end(&crlf_to_lf(text), |byte| is_space(byte) || byte == 0).to_vec())
+        }
+        _ => Cow::Borrowed(text),
+    };
+    let (expected, actual) = (normal(expected), normal(actual));
+    let (expected_at, actual_at) = match rules.judge {
+        JudgeName::Tokens => first_unequal(&expected, &actual, is_space, |a, b| {
+            same_token(a, b, rules.float_tolerance)
+        })?,
+        JudgeName::Arc => first_unequal(&expected, &actual, |byte| byte == b'\n', same_grid)?,
+        _ if expected == actual => return None,
+        _ => {
+            let shared = expected
+                .iter()
+                .zip(actual.iter())
+                .take_while(|(a, b)| a == b)
+                .count();
+            (shared, shared)
+        }
+    };
+    Some(Mismatch {
+        expected,
+        actual,
+        expected_at,
+        actual_at,
+    })
+}
+
+/// Names a difference that is hard to see, when it is the only one.
+pub fn subtle_difference(expected: &[u8], actual: &[u8]) -> Option<String> {
+    type Blur = fn(&[u8]) -> Vec<u8>;
+    let blurs: [(&str, Blur); 5] = [
+        ("a byte order mark (BOM)", |text| {
+            text.strip_prefix(UTF8_BOM).unwrap_or(text).to_vec()
+        }),
+        ("line ends (CRLF against LF)", |text| {
+            crlf_to_lf(text)
+                .into_iter()
+                .map(|byte| if byte == b'\r' { b'\n' } else { byte })
+                .collect()
+        }),
+        ("trailing space", |text| {
+            join_lines(text, |line| {
+                let (body, end) = line.split_at(line.len() - usize::from(line.ends_with(b"\r")));
+                [trim_end(body, |byte| matches!(byte, b' ' | b'\t')), end].concat()
+            })
+        }),
+        ("trailing newlines", |text| {
+            trim_end(text, |byte| matches!(byte, b'\n' | b'\r')).to_vec()
+        }),
+        ("upper and lower case", |text| {
+            std::str::from_utf8(text).map_or_else(
+                |_| text.to_ascii_lowercase(),
+                |text| text.to_lowercase().into(),
+            )
+        }),
+    ];
+    if expected.starts_with(b"\xff\xfe") || expected.starts_with(b"\xfe\xff") {
+        return Some("the answer has a UTF-16 byte order mark (BOM); save it as UTF-8".to_owned());
+    }
+    let alike = |used: &[bool; 5]| {
+        let blurred = |text: &[u8]| {
+            blurs
+                .iter()
+                .zip(used)
+                .filter(|(_, used)| **used)
+                .fold(text.to_vec(), |text, ((_, blur), _)| blur(&text))
+        };
+        blurred(expected) == blurred(actual)
+    };
+    let mut needed = [true; 5];
+    if !alike(&needed) {
+        return None;
+    }
+    for index in (0..needed.len()).rev() {
+        needed[index] = false;
+        needed[index] = !alike(&needed);
+    }
+    let names: Vec<&str> = blurs
+        .iter()
+        .zip(needed)
+        .filter(|(_, needed)| *needed)
+        .map(|((name, _), _)| *name)
+        .collect();
+    (!names.is_empty()).then(|| format!("the output differs only in {}", names.join(" and ")))
+}
+
+/// C's `isspace`, which has the vertical tab that Rust's lacks.
+fn is_space(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t'..=b'\r')
+}
+
+fn trim_end(text: &[u8], is_trimmed: impl Fn(u8) -> bool) -> &[u8] {
+    &text[..text
+        .iter()
+        .rposition(|&byte| !is_trimmed(byte))
+        .map_or(0, |last| last + 1)]
+}
+
+fn join_lines<'a, Line: AsRef<[u8]>>(text: &'a [u8], change: impl Fn(&'a [u8]) -> Line) -> Vec<u8> {
+    let mut joined = Vec::with_capacity(text.len() + 1);
+    for line in text.split(|&byte| byte == b'\n') {
+        joined.extend(change(line).as_ref());
+        joined.push(b'\n');
+    }
+    joined.pop();
+    joined
+}
+
+fn trim_each_line(text: &[u8]) -> Vec<u8> {
+    join_lines(trim_end(text, is_space), |line| trim_end(line, is_space))
+}
+
+fn crlf_to_lf(text: &[u8]) -> Vec<u8> {
+    (0..text.len())
+        .filter(|&at| !text[at..].starts_with(b"\r\n"))
+        .map(|at| text[at])
+        .collect()
+}
+
+/// The offsets of the first pieces that differ; a text's length where it has run out.
+fn first_unequal(
+    expected: &[u8],
+    actual: &[u8],
+    is_gap: fn(u8) -> bool,
+    same: impl Fn(&[u8], &[u8]) -> bool,
+) -> Option<(usize, usize)> {
+    fn pieces(text: &[u8], is_gap: fn(u8) -> bool) -> impl Iterator<Item = &[u8]> {
+        text.split(move |&byte| is_gap(byte))
+            .filter(|piece| !piece.is_empty())
+    }
+    let offset = |text: &[u8], piece: Option<&[u8]>| {
+        piece.map_or(text.len(), |piece| {
+            piece.as_ptr().addr() - text.as_ptr().addr()
+        })
+    };
+    let (mut wanted, mut got) = (pieces(expected, is_gap), pieces(actual, is_gap));
+    loop {
+        match (wanted.next(), got.next()) {
+            (None, None) => return None,
+            (Some(a), Some(b)) if same(a, b) => {}
+            (a, b) => return Some((offset(expected, a), offset(actual, b))),
+        }
+    }
+}
+
+fn same_token(expected: &[u8], actual: &[u8], tolerance: Option<f64>) -> bool {
+    let number = |token| {
+        std::str::from_utf8(token)
+            .ok()?
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite())
+    };
+    match tolerance.zip(number(expected)) {
+        Some((tolerance, expected)) => number(actual)
+            .is_some_and(|actual| (expected - actual).abs() <= tolerance * expected.abs().max(1.0)),
+        None => expected.eq_ignore_ascii_case(actual),
+    }
+}
+
+/// As numbers: `true` and `1.0` both stand for 1.
+fn same_grid(expected: &[u8], actual: &[u8]) -> bool {
+    fn same(expected: &Value, actual: &Value) -> bool {
+        let number = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from));
+        match (expected, actual) {
+            (Value::Array(a), Value::Array(b)) => {
+                a.len() == b.len() && a.iter().zip(b).all(|(a, b)| same(a, b))
+            }
+            _ => number(expected).is_some_and(|expected| number(actual) == Some(expected)),
+        }
+    }
+    let parse = |text| serde_json::from_slice::<Value>(text).ok();
+    expected == actual
+        || parse(expected)
+            .zip(parse(actual))
+            .is_some_and(|(expected, actual)| same(&expected, &actual))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[track_caller]
+    fn judges(rules: Rules, answer: &str, accepted: &[&str], refused: &[&str]) {
+        for output in accepted.iter().chain(refused) {
+            assert_eq!(
+                mismatch(&rules, answer.as_bytes(), output.as_bytes()).is_none(),
+                accepted.contains(output),
+                "{output:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn exact() {
+        judges(
+            Rules::of(JudgeName::Exact),
+            "a\n",
+            &["a\n"],
+            &["a", "a\r\n", "a \n", "A\n", "a\n\n"],
+        );
+    }
+
+    #[test]
+    fn code_golf() {
+        judges(
+            Rules::of(JudgeName::CodeGolf),
+            "a\n\nb\n",
+            &["a\n\nb", "a \t\x0b\x0c\r\n \nb \n \n"],
+            &[" a\n\nb", "a\nb", "\na\n\nb", "a\n\nb\0"],
+        );
+    }
+
+    #[test]
+    fn anarchy() {
+        judges(
+            Rules::of(JudgeName::Anarchy),
+            "a\r\nb\r\n",
+            &["a\nb", "a\r\nb \t\n\0\n"],
+            &["a \nb", "a\rb", " a\nb"],
+        );
+    }
+
+    #[test]
+    fn tokens() {
+        judges(
+            Rules::of(JudgeName::Tokens),
+            "Yes 1.0\n",
+            &[" yES\n\n1.0"],
+            &["Yes 1", "Yes1.0", "Yes 1.0 x", "Yes"],
+        );
+        let tolerant = Rules {
+            float_tolerance: Some(0.01),
+            ..Rules::of(JudgeName::Tokens)
+        };
+        judges(
+            tolerant,
+            "0 1000 nan",
+            &[".009 1009 NaN", "-1e-3 1e3 nan"],
+            &["0.02 1000 nan", "0 1011 nan", "nan 1000 nan", "0 inf nan"],
+        );
+    }
+
+    #[test]
+    fn arc() {
+        judges(
+            Rules::of(JudgeName::Arc),
+            "[[1,0]]\n",
+            &["[[true,false]]\n", "[[1.0,-0.0]]\n"],
+            &["[[\"1\",0]]\n", "[1,0]\n", "[[1]]\n", "null\n", ""],
+        );
+    }
+
+    #[test]
+    fn a_difference_that_is_hard_to_see_is_named() {
+        let named = |actual: &str| {
+            subtle_difference(b"a\nb\n", actual.as_bytes())
+                .map(|text| text.replace("the output differs only in ", ""))
+        };
+        assert_eq!(named("a\r\nb\r\n").unwrap(), "line ends (CRLF against LF)");
+        assert_eq!(named("\u{feff}a\nb\n").unwrap(), "a byte order mark (BOM)");
+        assert_eq!(named("a \nb\n").unwrap(), "trailing space");
+        assert_eq!(
+            named("A\nb").unwrap(),
+            "trailing newlines and upper and lower case"
+        );
+        assert_eq!(named("a\nc\n"), None);
+    }
+}

@@ -1,0 +1,141 @@
+//! rustc as the shrinker's screen: it gives MIR, at about a third of the cost of a build.
+
+use super::rustc::{Rustc, SOURCE};
+use crate::lang::rust::{Compiler, Diagnostic};
+
+/// A candidate is compiled as a library, where no code is generated for what is private. This
+/// asks of `main` what a program would.
+const MAIN_CHECK: &str = "\nfn golf_check<T: ::std::process::Termination>(_: fn() -> T) {}\
+    const _: fn() = || golf_check(main);";
+
+impl Compiler for Rustc {
+    /// If rustc cannot run, that is an error with no cause here; the final build reports it.
+    fn screen(&self, source: &str) -> Result<String, Vec<Diagnostic>> {
+        let check = if source.contains("fn main()->") {
+            MAIN_CHECK
+        } else {
+            ""
+        };
+        match self.mir(format!("{source}{check}").as_bytes()) {
+            Ok(answer) => answer.map_err(|json| Diagnostic::read_all(&json, SOURCE)),
+            Err(_) => Err(Vec::new()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::core::shrink::{Gate, Options};
+    use crate::host::process::{Command, Streams};
+    use crate::host::toolchain::Toolchains;
+    use crate::lang::rust::{Edition, pretty, shrink};
+
+    fn rustc() -> Rustc {
+        Toolchains::default().rustc(Edition::E2021, false).unwrap()
+    }
+
+    fn shrunk(source: &[u8], compiler: Option<&dyn Compiler>) -> String {
+        let options = Options {
+            effort: 1,
+            ..Options::default()
+        };
+        let shrunk = shrink(
+            source,
+            Edition::E2021,
+            &options,
+            &Gate::open(false),
+            compiler,
+        );
+        String::from_utf8(shrunk.unwrap().code).unwrap()
+    }
+
+    /// Its standard output and how it ends.
+    fn behaviour(rustc: &Rustc, source: &str) -> String {
+        let binary = rustc
+            .build(source.as_bytes())
+            .unwrap()
+            .unwrap_or_else(|error| panic!("{source}\n{error}"));
+        let outcome = Command::trusted(&binary.0)
+            .run(&Streams::for_tool(b""))
+            .unwrap();
+        format!(
+            "{}{}",
+            String::from_utf8_lossy(&outcome.stdout),
+            outcome.end
+        )
+    }
+
+    #[test]
+    fn every_trap_shrinks_and_behaves_the_same() {
+        let rustc = rustc();
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/traps/rust");
+        let traps: Vec<_> = folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().path())
+            .collect();
+        assert!(traps.len() >= 7);
+        for trap in traps {
+            let source = std::fs::read_to_string(&trap).unwrap();
+            let expected = behaviour(&rustc, &source);
+            let screened = shrunk(source.as_bytes(), Some(&rustc));
+            let unscreened = shrunk(source.as_bytes(), None);
+            assert!(screened.len() <= unscreened.len() && unscreened.len() < source.len());
+            let laid_out = pretty(unscreened.as_bytes(), Edition::E2021).unwrap();
+            for result in [screened, laid_out] {
+                assert_eq!(
+                    behaviour(&rustc, &result),
+                    expected,
+                    "{}\n{result}",
+                    trap.display()
+                );
+            }
+        }
+    }
+
+    #[test]
+    fn the_compiler_decides_what_may_go() {
+        let rustc = rustc();
+        for (before, after) in [
+            // One annotation is needed and the other is not.
+            (
+                r#"fn main(){let a:u8=!0;let b:u8=a/2;print!("{a}{b}{b}")}"#,
+                r#"fn main(){let a:u8=!0;print!("{a}{}{0}",a/2)}"#,
+            ),
+            // One `len` is ours and the other is not.
+            (
+                r#"struct Bag<T>(T);impl<T>Bag<T>{fn len(&self)->u8{1}}fn main(){print!("{}{}",Bag(1).len(),"a".len())}"#,
+                r#"struct a<b>(b);impl<b>a<b>{fn a(&self)->u8{1}}fn main(){print!("{}{}",a(1).a(),"a".len())}"#,
+            ),
+            // The binding is a `&mut`, but the `Option` is owned, so `unwrap` makes no copy.
+            (
+                r#"fn main(){let mut a=vec![1u8];let b=match a.get_mut(0){Some(c)=>c,_=>todo!()};*b+=1;*b+=1;print!("{a:?}")}"#,
+                r#"fn main(){let mut a=vec![1u8];let b=a.get_mut(0).unwrap();*b+=1;*b+=1;print!("{a:?}")}"#,
+            ),
+            // `main` needs the `Debug`, and nothing needs the `Clone`.
+            (
+                "#[derive(Clone,Debug)]struct Fault;fn main()->Result<(),Fault>{Err(Fault)}",
+                "#[derive(Debug)]struct a;fn main()->Result<(),a>{Err(a)}",
+            ),
+            (
+                "use std::io::Read;use std::io::stdin;fn main(){for _ in stdin().bytes(){std::process::exit(1)}}",
+                "use std::{*,io::*};fn main(){for _ in stdin().bytes(){process::exit(1)}}",
+            ),
+        ] {
+            assert_eq!(shrunk(before.as_bytes(), Some(&rustc)), after);
+        }
+    }
+
+    #[test]
+    fn an_error_points_into_the_source() {
+        let source = "fn main(){println!(\"{}\",missing)}";
+        let [error] = &rustc().screen(source).unwrap_err()[..] else {
+            panic!("one error")
+        };
+        assert_eq!(&source[error.spans[0].clone()], "missing");
+        assert!(error.text.starts_with("cannot find value `missing`"));
+    }
+}

@@ -1,0 +1,4 @@
+//! The languages. They read no file and start no process.
+
+pub mod python;
+pub mod rust;

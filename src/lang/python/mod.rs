@@ -1,0 +1,78 @@
+//! Shrinks Python source.
+
+mod analysis;
+mod driver;
+mod ordinary;
+pub mod pack;
+mod rename;
+mod rules;
+mod set_order;
+mod syntax;
+#[cfg(test)]
+mod tests;
+mod verify;
+
+use self::syntax::parse;
+use crate::core::rule::RuleId;
+use crate::core::shrink::{Gate, Options, Shrunk};
+use crate::core::source::SourceError;
+
+/// The `x` of Python 3.x.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version(pub u8);
+
+const DROP_SHEBANG: RuleId = RuleId::safe("drop-shebang");
+const LATIN_1: RuleId = RuleId::safe("latin-1");
+
+/// The result is never longer than `source`.
+pub fn shrink(
+    source: &[u8],
+    version: Version,
+    options: &Options,
+    gate: &Gate,
+) -> Result<Shrunk, SourceError> {
+    let parse::Decoded { text, is_latin1 } = parse::decode(source)?;
+    let size = |code: &[u8]| options.score.of(code);
+    let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
+    // A coding declaration on that line would no longer be true.
+    let shebang = shebang.map_or_else(String::new, |line| {
+        format!("{}\n", line.split(" #").next().unwrap_or(line).trim_end())
+    });
+    let shrunk = parse::with_stack(text.len(), || {
+        let module = parse::parse(&text, version)?;
+        let rest = size(source).saturating_sub(size(shebang.as_bytes()));
+        Ok(driver::shrink(&module, rest, version, options, gate))
+    })?;
+    let Some(mut shrunk) = shrunk.filter(|_| !shebang.contains("coding")) else {
+        return Ok(Shrunk::unchanged(source));
+    };
+    if is_latin1
+        && let Some(narrow) =
+            in_latin1(&shrunk.code).filter(|narrow| size(narrow) < size(&shrunk.code))
+    {
+        shrunk.credit(LATIN_1, (size(&shrunk.code) - size(&narrow)).cast_signed());
+        shrunk.code = narrow;
+        shrunk.surely_compiles = false;
+    }
+    // Only a run shows whether the file is handed to an interpreter or is started by itself.
+    if !shebang.is_empty() && options.verified && gate.admits(DROP_SHEBANG, 0) {
+        shrunk.credit(DROP_SHEBANG, size(shebang.as_bytes()).cast_signed());
+    } else {
+        shrunk.code.splice(..0, shebang.bytes());
+    }
+    Ok(if size(&shrunk.code) < size(source) {
+        shrunk
+    } else {
+        Shrunk::unchanged(source)
+    })
+}
+
+/// UTF-8 code as one byte for each character, behind the declaration that says so.
+fn in_latin1(code: &[u8]) -> Option<Vec<u8>> {
+    let text = std::str::from_utf8(code).ok()?;
+    "#coding:L1\n"
+        .chars()
+        .chain(text.chars())
+        .map(|letter| u8::try_from(letter).ok())
+        .collect()
+}

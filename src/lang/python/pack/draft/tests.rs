@@ -1,0 +1,140 @@
+use std::collections::BTreeSet;
+
+use super::*;
+use crate::core::shrink::Options;
+use crate::lang::python::Version;
+use crate::lang::python::pack::tests::python;
+
+fn draft(code: &str, options: &Options) -> Draft {
+    Draft::of(&Program::new(code.as_bytes(), Version(8), options).unwrap()).unwrap()
+}
+
+/// The texts that differ from the given one by a single choice.
+fn respellings(code: &str) -> Vec<String> {
+    let draft = draft(code, &Options::default());
+    let flipped = (0..draft.given.choices.len()).map(|choice| {
+        let mut picks = draft.given.clone();
+        picks.choices[choice] ^= true;
+        String::from_utf8(draft.text(&picks)).unwrap()
+    });
+    flipped.filter(|text| text != code).collect()
+}
+
+#[track_caller]
+fn becomes(code: &str, respelt: &str) {
+    let found = respellings(code);
+    assert!(found.iter().any(|text| text == respelt), "{found:?}");
+}
+
+#[track_caller]
+fn stays(code: &str, part: &str) {
+    let found = respellings(code);
+    assert!(
+        code.contains(part) && found.iter().all(|text| text.contains(part)),
+        "{found:?}"
+    );
+}
+
+#[test]
+fn quotes_flip() {
+    becomes("f(b'a',f'{x}')", "f(b\"a\",f'{x}')");
+    becomes("f(b'a',f'{x}')", "f(b'a',f\"{x}\")");
+    stays("f('\"')", "'\"'");
+    stays("f(f'{x[\"a\"]}')", "f'{x[\"a\"]}'");
+}
+
+#[test]
+fn keywords_take_spaces() {
+    becomes("f(1if x else[])", "f(1 if x else[])");
+    becomes("f(1if x else[])", "f(1if x else [])");
+    stays("if x:\n if y:f()\nelse:g()", ":\n if y:f()\nelse:g()");
+}
+
+#[test]
+fn statements_join_and_part() {
+    becomes("f()\ng()", "f();g()");
+    becomes("if x:\n f();g()\n if y:h()", "if x:\n f()\n g()\n if y:h()");
+    stays("if x:f();g()", "f();g()");
+    stays("f()\nif x:g()\nh()", "f()\nif x:g()\nh()");
+}
+
+#[test]
+fn literals_change_sides() {
+    becomes("f(x*2if y else z)", "f(2*x if y else z)");
+    becomes("f(0*x or y)", "f(x*0 or y)");
+    becomes("if(x+y)*2:f()", "if 2*(x+y):f()");
+    becomes("f(x+y<=2)", "f(2>=x+y)");
+    becomes("f(x=='a')", "f('a'==x)");
+    for expr in ["x*y", "x/y*2", "x-y+2", "x-2", "x+[2]", "0<x<2", "x**2"] {
+        stays(&format!("f({expr})"), expr);
+    }
+    stays("f(x+'a')", "x+");
+    stays("import numpy\nf(x*2)", "x*2");
+    stays("class A:__mul__=g\nf(x*2)", "x*2");
+    stays("try:f(x+2)\nexcept E as e:f(e)", "x+2");
+}
+
+#[test]
+fn names_that_others_use_are_kept() {
+    let options = Options {
+        entry_points: vec!["p".into()],
+        ..Options::default()
+    };
+    let draft = draft("import re\np=lambda a:re.sub(a,b,c)\nb=1", &options);
+    let shapes: BTreeSet<Vec<u8>> = wander(&draft, 200).collect();
+    assert!(shapes.len() > 20);
+    for text in shapes
+        .into_iter()
+        .map(|text| String::from_utf8(text).unwrap())
+    {
+        assert!(
+            text.starts_with("import re") && text.contains("p=lambda") && text.contains(",c)"),
+            "{text}"
+        );
+        assert!(
+            !text.contains("lambda c") && !text.contains("c=1"),
+            "{text}"
+        );
+    }
+}
+
+fn wander(draft: &Draft, steps: usize) -> impl Iterator<Item = Vec<u8>> {
+    let mut rng = Rng::with_seed(7);
+    let mut picks = draft.given.clone();
+    let mut bold_moves = draft.bold_moves();
+    (0..steps).map(move |_| {
+        match bold_moves.next() {
+            Some(change) => change(&mut picks),
+            None => draft.mutate(&mut picks, &mut rng),
+        }
+        draft.text(&picks)
+    })
+}
+
+#[test]
+fn every_text_of_a_draft_behaves_the_same() {
+    let code = "import math
+a=3;b=[1,2]*2
+def c(d,e=2):
+ f=d*2+1;g=lambda h:h*a+f
+ for i in range(e+1):
+  f+=g(i)&7;b.append(f>9or'x'==d)
+  if 0<i:print(f'{f:{a}}',[j|1for j in b if 0+j or 1.5])
+ return 2*[f]
+class k:
+ l=a+1
+ def m(n):return n.l*2,a
+print(c(1,e=a),c(2),k().m(),math.pi*2if a else'')";
+    let draft = draft(code, &Options::default());
+    let texts: Vec<Vec<u8>> = wander(&draft, 600).collect();
+    let mut programs: Vec<&[u8]> = texts.iter().map(Vec::as_slice).collect();
+    programs.push(code.as_bytes());
+    assert!(programs.iter().collect::<BTreeSet<_>>().len() > 300);
+    assert_eq!(
+        python("run", &programs)
+            .into_iter()
+            .collect::<BTreeSet<_>>()
+            .len(),
+        1
+    );
+}

@@ -1,0 +1,81 @@
+//! Packers, which turn a program into a smaller one that rebuilds it and hands it to `exec`.
+
+mod anneal;
+mod chars;
+mod deflate;
+mod dictionary;
+mod draft;
+mod format;
+mod literal;
+mod program;
+mod tailor;
+#[cfg(test)]
+mod tests;
+mod unpack;
+
+pub use tailor::{only_renamed, tailor};
+pub use unpack::unpack;
+
+use super::Version;
+use crate::core::shrink::Options;
+use crate::core::source::Score;
+use program::Program;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
+pub enum Packer {
+    /// Repeated substrings, put back by string methods; no import
+    Format,
+    /// A deflate stream in a Latin-1 string; imports zlib
+    Deflate,
+    /// Two bytes in each character
+    Chars2,
+    /// Three bytes in each character
+    Chars3,
+}
+
+impl Packer {
+    pub const ALL: [Self; 4] = [Self::Format, Self::Deflate, Self::Chars2, Self::Chars3];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Format => "format",
+            Self::Deflate => "deflate",
+            Self::Chars2 => "chars2",
+            Self::Chars3 => "chars3",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packed {
+    pub code: Vec<u8>,
+    /// Exactly what `code` hands to `exec`, as UTF-8 if that is a `str`.
+    pub payload: Vec<u8>,
+}
+
+/// Packs shrunk code, whether or not that makes it smaller. `None` if the packer cannot keep its
+/// behaviour, or finds nothing to pack.
+pub fn pack(code: &[u8], packer: Packer, version: Version, options: &Options) -> Option<Packed> {
+    let program = Program::new(code, version, options)?;
+    let mut packed = match packer {
+        Packer::Format => format::pack(&program),
+        Packer::Deflate => Some(deflate::pack(&program)),
+        Packer::Chars2 => chars::two_to_one(program.body),
+        Packer::Chars3 => chars::three_to_one(program.body),
+    }?;
+    packed.code.splice(..0, program.shebang.iter().copied());
+    Some(packed)
+}
+
+/// A quick guess at the packed size, good for ranking programs: in characters for the character
+/// packers, and otherwise in bytes. Code that cannot be packed keeps its own size.
+pub fn estimate(code: &[u8], packer: Packer) -> usize {
+    let chars = |packed: Packed| Score::Chars.of(&packed.code);
+    let size = match packer {
+        Packer::Format => format::estimate(code),
+        Packer::Deflate => Some(deflate::estimate(code)),
+        Packer::Chars2 => chars::two_to_one(code).map(chars),
+        Packer::Chars3 => chars::three_to_one(code).map(chars),
+    };
+    size.unwrap_or(code.len())
+}

@@ -1,0 +1,120 @@
+//! What every rewrite is given: the options, the facts about the program, and the gate.
+
+use std::cell::Cell;
+
+use crate::core::rule::RuleId;
+use crate::core::shrink::{Gate, Options, Shrunk};
+use crate::lang::python::Version;
+use crate::lang::python::analysis::types::Types;
+use crate::lang::python::analysis::{Facts, resolve};
+use crate::lang::python::set_order::SetOrder;
+use crate::lang::python::syntax::ast::{Block, Ident, Name, VarId};
+use crate::lang::python::syntax::print::Sizer;
+
+pub struct Cx<'a> {
+    pub version: Version,
+    pub options: &'a Options,
+    pub size: Sizer,
+    pub facts: Facts,
+    /// As of the start of the walk of the local rules.
+    pub types: Types,
+    /// The other rewrites are done, so idioms may now hide structure from them.
+    pub finishing: bool,
+    /// The search is trying how the program fares without these.
+    pub omitted: &'a [RuleId],
+    /// Effort 0 on a large program: one round, with no types and no idioms.
+    pub hurried: bool,
+    gate: &'a Gate<'a>,
+    /// How many times a rewrite has been let through.
+    pub fired: usize,
+    /// The value of `fired` when the facts were gathered.
+    refreshed: usize,
+    next_id: Cell<u32>,
+    pub ledger: Shrunk,
+    /// The input has an f-string that only Python 3.12 can spell.
+    pub needs_pep_701: bool,
+    pub set_order: SetOrder,
+}
+
+impl<'a> Cx<'a> {
+    /// Resolves the names of a freshly parsed module.
+    pub fn new(
+        module: &mut Block,
+        version: Version,
+        options: &'a Options,
+        gate: &'a Gate<'a>,
+    ) -> Self {
+        let mut cx = Self {
+            version,
+            options,
+            size: Sizer {
+                version,
+                score: options.score,
+            },
+            facts: Facts::default(),
+            types: Types::default(),
+            finishing: false,
+            omitted: &[],
+            hurried: false,
+            gate,
+            fired: 0,
+            refreshed: 0,
+            next_id: Cell::new(resolve(module, version)),
+            ledger: Shrunk::default(),
+            needs_pep_701: false,
+            set_order: SetOrder::of(module),
+        };
+        cx.reflect(module);
+        cx
+    }
+
+    /// Ask only when the rewrite is otherwise ready to fire.
+    pub fn admits(&mut self, rewrite: RuleId, place: impl Into<u64>) -> bool {
+        let admitted = !self.omitted.contains(&rewrite) && self.gate.admits(rewrite, place.into());
+        self.fired += usize::from(admitted);
+        admitted
+    }
+
+    /// The rules of both lists, less the bold ones if the gate would refuse them all.
+    pub fn usable<T>(
+        &self,
+        first: &'static [(RuleId, T)],
+        second: &'static [(RuleId, T)],
+    ) -> impl Iterator<Item = &'static (RuleId, T)> + use<T> {
+        let bold = self.gate.is_bold();
+        first
+            .iter()
+            .chain(if self.hurried { &[] } else { second })
+            .filter(move |(rewrite, _)| bold || !rewrite.bold)
+    }
+
+    pub fn infer_types(&mut self, module: &mut Block) {
+        if !self.hurried {
+            self.types = Types::infer(module, &self.facts, self.options);
+        }
+    }
+
+    /// A new variable. Its text is seen only in tests.
+    pub fn fresh(&self, text: Ident) -> Name {
+        let id = VarId(self.next_id.replace(self.next_id.get() + 1));
+        Name {
+            id,
+            short: true,
+            ..Name::plain(text)
+        }
+    }
+
+    /// Brings the facts up to date, if a rewrite has fired since they were gathered.
+    pub fn refresh(&mut self, module: &mut Block) {
+        if self.refreshed != self.fired {
+            self.refreshed = self.fired;
+            self.facts.refresh(module);
+        }
+    }
+
+    /// Also finds again what the program can see of itself, after code that looked has gone.
+    pub fn reflect(&mut self, module: &mut Block) {
+        self.refreshed = self.fired;
+        self.facts.reflect(module, self.options);
+    }
+}

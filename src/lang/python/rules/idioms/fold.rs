@@ -1,0 +1,310 @@
+//! Works out constant expressions, keeping their type and sign.
+
+use num_bigint::{BigInt, Sign};
+
+use crate::lang::python::analysis::types::kind;
+use crate::lang::python::rules::Cx;
+use crate::lang::python::syntax::ast::{BinOp, Expr, Float, Slot, Text, UnaryOp, Use};
+
+/// No larger result could be shorter than its expression by much.
+const MOST_BITS: u64 = 512;
+const LONGEST_TEXT: usize = 200;
+/// Integers below this convert to floats exactly.
+const EXACT_BITS: u64 = 53;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Int(BigInt),
+    Float(f64),
+    Str(Text),
+}
+
+impl Constant {
+    pub fn of(expr: &Expr, cx: &Cx) -> Option<Self> {
+        let constant = match expr {
+            Expr::Int(value) => Self::Int(value.clone().into()),
+            Expr::Float(value) => Self::Float(value.0),
+            Expr::Str(text) => Self::Str(text.clone()),
+            Expr::Unary(op, operand) => match (op, Self::operand(operand, cx)?) {
+                (UnaryOp::Neg, Self::Int(value)) => Self::Int(-value),
+                (UnaryOp::Invert, Self::Int(value)) => Self::Int(!value),
+                (UnaryOp::Neg, Self::Float(value)) => Self::Float(-value),
+                (UnaryOp::Pos, number @ (Self::Int(_) | Self::Float(_))) => number,
+                _ => return None,
+            },
+            Expr::Binary(left, BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor, _)
+                if matches!(**left, Expr::Bool(_)) =>
+            {
+                return None;
+            }
+            Expr::Binary(left, op, right) => {
+                let right = Self::operand(right, cx)?;
+                Self::operand(left, cx)?.apply(*op, right)?
+            }
+            Expr::Call(..) => Self::of_call(expr, cx)?,
+            _ if cx.facts.imported(expr) == Some(("math", "inf")) => Self::Float(f64::INFINITY),
+            _ => return None,
+        };
+        // No literal spells a NaN.
+        (!matches!(constant, Self::Float(value) if value.is_nan())).then_some(constant)
+    }
+
+    fn operand(expr: &Expr, cx: &Cx) -> Option<Self> {
+        match expr {
+            Expr::Bool(truth) => Some(Self::Int(u8::from(*truth).into())),
+            _ => Self::of(expr, cx),
+        }
+    }
+
+    fn of_call(call: &Expr, cx: &Cx) -> Option<Self> {
+        let (name, args) = call.as_builtin_call()?;
+        let args: Vec<Self> = args
+            .iter()
+            .map(|arg| Self::of(arg, cx))
+            .collect::<Option<_>>()?;
+        let spells = |text: &Text, word: &str| text.iter().copied().eq(word.chars().map(u32::from));
+        Some(match (name, &args[..]) {
+            ("len", [Self::Str(text)]) => Self::Int(text.len().into()),
+            ("ord", [Self::Str(text)]) if text.len() == 1 => Self::Int(text[0].into()),
+            ("chr", [Self::Int(point)]) => {
+                Self::Str(vec![char::from_u32(point.try_into().ok()?)?.into()])
+            }
+            ("str", [value @ (Self::Int(_) | Self::Str(_))]) => Self::Str(value.text()?),
+            ("str", []) => Self::Str(Text::new()),
+            ("int", [Self::Float(value)]) if value.abs() < 1e18 => {
+                Self::Int((*value as i64).into())
+            }
+            ("float", [Self::Str(text)]) if spells(text, "inf") => Self::Float(f64::INFINITY),
+            ("float", [Self::Str(text)]) if spells(text, "-inf") => Self::Float(f64::NEG_INFINITY),
+            ("float", [number]) => Self::Float(number.float()?),
+            ("min", [Self::Int(left), Self::Int(right)]) => Self::Int(left.min(right).clone()),
+            ("max", [Self::Int(left), Self::Int(right)]) => Self::Int(left.max(right).clone()),
+            _ => return None,
+        })
+    }
+
+    /// What `str` gives.
+    pub fn text(&self) -> Option<Text> {
+        match self {
+            Self::Int(value) if value.bits() <= MOST_BITS => {
+                Some(value.to_string().chars().map(u32::from).collect())
+            }
+            Self::Str(text) => Some(text.clone()),
+            _ => None,
+        }
+    }
+
+    fn float(&self) -> Option<f64> {
+        match self {
+            Self::Int(value) if value.bits() <= EXACT_BITS => {
+                Some(i64::try_from(value).ok()? as f64)
+            }
+            Self::Float(value) => Some(*value),
+            _ => None,
+        }
+    }
+
+    fn apply(self, op: BinOp, right: Self) -> Option<Self> {
+        match (self, op, right) {
+            (Self::Str(left), BinOp::Add, Self::Str(right)) => {
+                Some(Self::Str([left, right].concat()))
+            }
+            (Self::Str(text), BinOp::Mul, Self::Int(count))
+            | (Self::Int(count), BinOp::Mul, Self::Str(text)) => {
+                let count = usize::try_from(i32::try_from(count).ok()?).unwrap_or(0);
+                (text.len() * count <= LONGEST_TEXT).then(|| Self::Str(text.repeat(count)))
+            }
+            (Self::Int(left), _, Self::Int(right)) if op != BinOp::Div => {
+                on_integers(left, op, right).map(Self::Int)
+            }
+            (left, _, right) => {
+                let (left, right) = (left.float()?, right.float()?);
+                Some(Self::Float(match op {
+                    BinOp::Add => left + right,
+                    BinOp::Sub => left - right,
+                    BinOp::Mul => left * right,
+                    BinOp::Div if right != 0.0 => left / right,
+                    _ => return None,
+                }))
+            }
+        }
+    }
+
+    pub fn into_expr(self) -> Expr {
+        match self {
+            Self::Int(value) => Expr::int(value),
+            Self::Float(value) if value.is_sign_negative() => {
+                Expr::unary(UnaryOp::Neg, Expr::Float(Float(-value)))
+            }
+            Self::Float(value) => Expr::Float(Float(value)),
+            Self::Str(text) => Expr::Str(text),
+        }
+    }
+}
+
+fn on_integers(left: BigInt, op: BinOp, right: BigInt) -> Option<BigInt> {
+    if left.bits().max(right.bits()) > MOST_BITS {
+        return None;
+    }
+    let count = u16::try_from(&right)
+        .ok()
+        .filter(|&count| u64::from(count) <= MOST_BITS);
+    let remainder = || (right.sign() != Sign::NoSign).then(|| (&left % &right + &right) % &right);
+    Some(match op {
+        BinOp::Add => left + right,
+        BinOp::Sub => left - right,
+        BinOp::Mul => left * right,
+        BinOp::Mod => remainder()?,
+        BinOp::FloorDiv => (&left - remainder()?) / right,
+        BinOp::Pow if left.bits() * u64::from(count?) <= MOST_BITS => left.pow(count?.into()),
+        BinOp::Shl => left << count?,
+        BinOp::Shr => left >> count?,
+        BinOp::BitAnd => left & right,
+        BinOp::BitOr => left | right,
+        BinOp::BitXor => left ^ right,
+        _ => return None,
+    })
+}
+
+/// `2*3` → `6`, `ord('a')` → `97`, `float('inf')` → `2e308`, `[a,b][1]` → `b`
+pub fn constant(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    match expr {
+        _ if expr.is_literal() || slot.usage.is_target() => vec![],
+        Expr::Subscript(table, index) => {
+            let item = || {
+                table
+                    .as_items()?
+                    .get(usize::try_from(index.as_i64()?).ok()?)
+            };
+            item()
+                .filter(|_| cx.is_harmless(table))
+                .into_iter()
+                .cloned()
+                .collect()
+        }
+        _ => Constant::of(expr, cx)
+            .map(Constant::into_expr)
+            .into_iter()
+            .collect(),
+    }
+}
+
+/// `isinstance(n,int)` → `True` and `n<0` → `False`, where the types leave only that answer
+pub fn known_value(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    if slot.usage.is_target()
+        || matches!(
+            expr,
+            Expr::Name(_) | Expr::Int(_) | Expr::Starred(_) | Expr::Slice(_)
+        )
+    {
+        return vec![];
+    }
+    let known = cx.types.of(expr);
+    let value = match (known.truth(), known.range.single()) {
+        (Some(truth), _) if slot.usage == Use::Test => Expr::int(u8::from(truth)),
+        (Some(truth), _) if known.is(kind::BOOL) => Expr::Bool(truth),
+        (_, Some(number)) if known.is(kind::INT) => Expr::int(number),
+        _ => return vec![],
+    };
+    if cx.is_harmless(expr) {
+        vec![value]
+    } else {
+        vec![]
+    }
+}
+
+/// `1000000` → `10**6`, `1048576` → `4**10`, `True` → `1>0`
+pub fn literal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let value = match expr {
+        Expr::Bool(truth) if cx.finishing => {
+            let op = if *truth {
+                crate::lang::python::syntax::ast::CmpOp::Gt
+            } else {
+                crate::lang::python::syntax::ast::CmpOp::Lt
+            };
+            return vec![Expr::compare(Expr::int(1), op, Expr::int(0))];
+        }
+        Expr::Int(value) => u128::try_from(value).unwrap_or(0),
+        _ => 0,
+    };
+    if !(100_000..1 << 120).contains(&value) {
+        return vec![];
+    }
+    let mut offers = Vec::new();
+    let power =
+        |base: u128, exponent: u32| Expr::binary(Expr::int(base), BinOp::Pow, Expr::int(exponent));
+    for base in 2..=16u128 {
+        let below = value.ilog(base);
+        for exponent in [below, below + 1] {
+            let offset = value.cast_signed() - base.pow(exponent).cast_signed();
+            let op = if offset < 0 { BinOp::Sub } else { BinOp::Add };
+            match offset.abs() {
+                0 => offers.push(power(base, exponent)),
+                offset @ ..1000 => {
+                    offers.push(Expr::binary(power(base, exponent), op, Expr::int(offset)))
+                }
+                _ => {}
+            }
+        }
+    }
+    let (tens, twos) = (
+        (1..=value.ilog10())
+            .take_while(|&zeros| value % 10u128.pow(zeros) == 0)
+            .count() as u32,
+        value.trailing_zeros(),
+    );
+    offers.push(Expr::binary(
+        Expr::int(value / 10u128.pow(tens)),
+        BinOp::Mul,
+        power(10, tens),
+    ));
+    offers.push(Expr::binary(
+        Expr::int(value >> twos),
+        BinOp::Shl,
+        Expr::int(twos),
+    ));
+    offers
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn constants_keep_type_and_sign() {
+        shortens(
+            FOLD,
+            "2*3+1,-7//2,-7%3,7%-3,6/3,0.*-1,True+0",
+            "7,-4,2,-2,2.,-0.,1",
+        );
+        shortens(
+            FOLD,
+            "ord('a'),'a'+'b',float('-inf'),[i,j][1]",
+            "97,'ab',-2e308,j",
+        );
+        keeps(
+            FOLD,
+            "1//0,1/0,1/3,2**-1,9**99,True&True,2e308-2e308,[u(),j][1]",
+        );
+    }
+
+    #[test]
+    fn types_settle_tests() {
+        shortens(
+            FOLD,
+            "isinstance(i,(int,float)),len(s)<0,isinstance(s,list)",
+            "True,False,False",
+        );
+        keeps(FOLD, "i<0,isinstance(u,int),int(s)%2>5");
+    }
+
+    #[test]
+    fn large_numbers_are_worked_out() {
+        shortens(
+            NUMBERS,
+            "1000000,1000000007,4294967295,3000000000",
+            "10**6,10**9+7,2**32-1,3*10**9",
+        );
+        keeps(NUMBERS, "99999,123456789,1000000**i");
+    }
+}

@@ -1,0 +1,334 @@
+//! When code may be moved, repeated or dropped, given what is known of its types.
+
+use super::shapes::rebinds;
+use crate::lang::python::analysis::Var;
+use crate::lang::python::analysis::types::{Kinds, kind};
+use crate::lang::python::rules::Cx;
+use crate::lang::python::syntax::ast::{
+    BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, Stmt, UnaryOp, VarId, walk_exprs,
+};
+
+/// Methods of a string that take no argument and never fail.
+const TOTAL_METHODS: &[&str] = &[
+    "upper", "lower", "title", "strip", "split", "isdigit", "isalpha", "isupper", "islower",
+];
+
+pub fn is_pause(expr: &Expr) -> bool {
+    matches!(expr, Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_))
+}
+
+/// Its own scope may bind it again while a generator waits.
+fn changes_meanwhile(variable: &Var) -> bool {
+    variable.captured && (variable.writes > 1 || variable.repeated)
+}
+
+impl Cx<'_> {
+    pub fn is(&self, expr: &Expr, kinds: Kinds) -> bool {
+        self.types.of(expr).is(kinds)
+    }
+
+    pub fn are(&self, exprs: [&Expr; 2], kinds: Kinds) -> bool {
+        exprs.iter().all(|expr| self.is(expr, kinds))
+    }
+
+    /// Every object takes operators as the standard ones do.
+    pub fn is_ordinary(&self) -> bool {
+        self.facts.plain_objects && !self.facts.sight.foreign && !self.options.library
+    }
+
+    pub fn is_bound(&self, name: Name) -> bool {
+        let variable = self.facts.var(name);
+        // A function that is defined before a variable is bound may also be called before.
+        let is_early =
+            variable.dominated && (!variable.captured || variable.binding == Some(variable.first));
+        name.fact != 0 || name.id == VarId::BUILTIN || is_early
+    }
+
+    /// Only its own scope, by name, can see or change the variable.
+    pub fn is_private(&self, name: Name) -> bool {
+        let variable = self.facts.var(name);
+        variable.is_private()
+    }
+
+    /// `str` and `format` agree on it, and neither prints or fails.
+    pub fn formats_plainly(&self, expr: &Expr) -> bool {
+        self.types.survey.formats_plainly || self.is(expr, kind::SCALAR)
+    }
+
+    /// Evaluating it can't fail and changes nothing.
+    pub fn is_harmless(&self, expr: &Expr) -> bool {
+        self.is_calm(expr, false)
+            && !expr.any(&mut |part| part.as_name().is_some_and(|name| !self.is_bound(name)))
+    }
+
+    /// Evaluating it changes nothing, though it may fail.
+    pub fn is_quiet(&self, expr: &Expr) -> bool {
+        self.is_calm(expr, true)
+    }
+
+    /// The same, for a generator that is also run to its end.
+    pub fn runs_quietly(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Comp(comp) if comp.kind == CompKind::Generator => {
+                self.is_quiet(&Expr::Comp(Box::new(Comp {
+                    kind: CompKind::List,
+                    ..(**comp).clone()
+                })))
+            }
+            _ => self.is_quiet(expr),
+        }
+    }
+
+    /// Another operator may take these operands, and no message that the program reads will change.
+    pub fn may_reword(&self, operands: [&Expr; 2]) -> bool {
+        !self.types.survey.reads_type_errors
+            || self.are(operands, kind::NUMBER)
+            || self.are(operands, kind::STR)
+    }
+
+    /// The same for a `*` before an iterable.
+    pub fn may_spread(&self, iterable: &Expr) -> bool {
+        !self.types.survey.reads_type_errors || self.is(iterable, kind::SIZED | kind::ITERATOR)
+    }
+
+    /// A string or a list may be multiplied by it, where `range` took it.
+    pub fn is_count(&self, count: &Expr) -> bool {
+        self.is(count, kind::INTEGER) || self.is_ordinary() && !self.types.survey.reads_type_errors
+    }
+
+    /// Reaching the end of the module does what `exit()` does: no importer goes on.
+    pub fn ends_with_module(&self) -> bool {
+        !self.options.library && self.options.entry_points.is_empty()
+    }
+
+    fn is_calm(&self, expr: &Expr, may_fail: bool) -> bool {
+        let effects = self.facts.effects(expr);
+        if effects.binds {
+            return false;
+        }
+        if !effects.writes && (may_fail || !effects.raises) {
+            return true;
+        }
+        let calm = |part: &Expr| self.is_calm(part, may_fail);
+        let plain = |part: &Expr| calm(part) && self.is(part, kind::KNOWN);
+        match expr {
+            Expr::Name(name) => self.is_bound(*name),
+            Expr::Tuple(items) | Expr::List(items) => items.iter().all(calm),
+            Expr::Unary(UnaryOp::Not, operand) => plain(operand),
+            Expr::Unary(op, operand) => {
+                calm(operand)
+                    && self.is(
+                        operand,
+                        if *op == UnaryOp::Invert {
+                            kind::INTEGER
+                        } else {
+                            kind::NUMBER
+                        },
+                    )
+            }
+            Expr::Binary(left, op, right) => {
+                calm(left)
+                    && calm(right)
+                    && (self.never_fails(left, *op, right)
+                        || may_fail && self.are([left, right], kind::SCALAR))
+            }
+            Expr::Compare(first, links) => {
+                let lefts = std::iter::once(&**first).chain(links.iter().map(|link| &link.1));
+                calm(first)
+                    && lefts.zip(links).all(|(left, (op, right))| {
+                        calm(right) && self.are_comparable(left, *op, right)
+                    })
+            }
+            Expr::Logic(_, operands) => operands.iter().all(plain),
+            Expr::If(test, then, otherwise) => plain(test) && calm(then) && calm(otherwise),
+            Expr::FString(parts) => parts.iter().all(|part| match part {
+                Part::Text(_) => true,
+                Part::Field(field) => calm(&field.value) && self.always_formats(field),
+            }),
+            Expr::Attribute(object, _) => {
+                may_fail && calm(object) && self.is(object, kind::OBJECT | kind::NONE)
+            }
+            Expr::Subscript(object, index) => {
+                calm(object) && self.is_calm_index(object, index, may_fail)
+            }
+            Expr::Call(..) => self
+                .calm_call_operands(expr)
+                .is_some_and(|operands| operands.into_iter().all(calm)),
+            _ => false,
+        }
+    }
+
+    fn never_fails(&self, left: &Expr, op: BinOp, right: &Expr) -> bool {
+        let (left, right) = (self.types.of(left), self.types.of(right));
+        let both = |kinds| left.is(kinds) && right.is(kinds);
+        let small = right.is_integer_within(0.0, 64.0);
+        match op {
+            BinOp::Add => both(kind::NUMBER) || both(kind::STR) || both(kind::LIST),
+            BinOp::Sub => both(kind::NUMBER),
+            BinOp::Mul => {
+                both(kind::NUMBER) || left.is(kind::STR) && right.is_integer_within(-1e3, 1e3)
+            }
+            BinOp::Div | BinOp::FloorDiv | BinOp::Mod => {
+                left.is(kind::NUMBER) && right.is(kind::INTEGER) && !right.range.contains(0.0)
+            }
+            BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor => both(kind::INTEGER),
+            BinOp::Shl | BinOp::Shr | BinOp::Pow => left.is(kind::INTEGER) && small,
+            BinOp::MatMul => false,
+        }
+    }
+
+    fn are_comparable(&self, left: &Expr, op: CmpOp, right: &Expr) -> bool {
+        match op {
+            CmpOp::Is | CmpOp::IsNot => true,
+            CmpOp::Eq | CmpOp::Ne => {
+                self.are([left, right], kind::KNOWN)
+                    && (self.is(left, kind::SCALAR) || self.is(right, kind::SCALAR))
+            }
+            CmpOp::In | CmpOp::NotIn => {
+                self.are([left, right], kind::STR)
+                    || self.is(left, kind::SCALAR)
+                        && self.is(right, kind::LIST | kind::TUPLE | kind::SET | kind::DICT)
+                        && self.types.of_items(right).is(kind::KNOWN)
+            }
+            _ => self.are([left, right], kind::NUMBER) || self.are([left, right], kind::STR),
+        }
+    }
+
+    /// Turning the value into text can't fail.
+    pub fn always_formats(&self, field: &Field) -> bool {
+        let [Part::Text(spec)] = &field.spec[..] else {
+            return field.spec.is_empty() && self.formats_plainly(&field.value);
+        };
+        let spec: String = spec
+            .iter()
+            .filter_map(|&point| char::from_u32(point))
+            .collect();
+        let after_width = spec
+            .strip_prefix(['<', '>', '^'])
+            .unwrap_or(&spec)
+            .trim_start_matches(|c: char| c.is_ascii_digit());
+        let kinds = match after_width.as_bytes() {
+            _ if field.conversion.is_some() || spec.len() > 6 => 0,
+            [] if !spec.starts_with('0') => kind::NUMBER | kind::STR,
+            [] | [b'f'] | [b'.', b'0'..=b'9', b'f'] => kind::NUMBER,
+            [b'd' | b'b' | b'o' | b'x' | b'X'] => kind::INTEGER,
+            _ => 0,
+        };
+        self.is(&field.value, kinds)
+    }
+
+    fn is_calm_index(&self, object: &Expr, index: &Expr, may_fail: bool) -> bool {
+        if let Expr::Slice(bounds) = index {
+            let whole =
+                |bound: &Expr| self.is_calm(bound, may_fail) && self.is(bound, kind::INTEGER);
+            let steps = bounds[2]
+                .as_ref()
+                .is_none_or(|step| step.as_i64().is_some_and(|step| step != 0));
+            return self.is(object, kind::SEQUENCE) && bounds.iter().flatten().all(whole) && steps;
+        }
+        let (container, key) = (self.types.of(object), self.types.of(index));
+        let length = object
+            .as_items()
+            .map_or(container.length.low, |items| items.len() as f64);
+        let in_range = container.is(kind::STR | kind::LIST | kind::TUPLE)
+            && key.is_integer_within(-length, length - 1.0);
+        self.is_calm(index, may_fail)
+            && (in_range
+                || may_fail && container.is(kind::SEQUENCE | kind::DICT) && key.is(kind::KNOWN))
+    }
+
+    /// The operands of a call that does nothing and can't fail once they have their values.
+    fn calm_call_operands<'e>(&self, call: &'e Expr) -> Option<Vec<&'e Expr>> {
+        if let Some((text, name, [])) = call.as_method_call() {
+            return (TOTAL_METHODS.contains(&name) && self.is(text, kind::STR)).then(|| vec![text]);
+        }
+        let (name, args) = call.as_builtin_call()?;
+        let total = match (name, args) {
+            ("len", [sized]) => self.is(sized, kind::SIZED),
+            ("abs" | "float", [number]) => self.is(number, kind::NUMBER),
+            ("int" | "range", [number]) => self.is(number, kind::INTEGER),
+            ("range", [start, stop]) => self.are([start, stop], kind::INTEGER),
+            ("ord", [text]) => self.types.of(text).is_character(),
+            ("str" | "repr", [value]) => self.formats_plainly(value),
+            ("min" | "max", [left, right]) => self.are([left, right], kind::NUMBER),
+            // The answer is known only when the classes are builtin types.
+            ("isinstance", [_, _]) => self.types.of(call).truth().is_some(),
+            _ => false,
+        };
+        total.then(|| args.iter().collect())
+    }
+
+    /// The two may be evaluated in either order.
+    pub fn commute(&self, first: &Expr, second: &Expr) -> bool {
+        let one_way = |first: &Expr, second: &Expr| {
+            self.is_harmless(first) && (self.is_quiet(second) || self.is_steady(first, second))
+        };
+        self.facts.can_swap(first, second) || one_way(first, second) || one_way(second, first)
+    }
+
+    /// The same for a test, whose truth may change though it stays the same object.
+    pub fn commutes_with_test(&self, value: &Expr, test: &Expr) -> bool {
+        if self.is(test, kind::SCALAR | kind::TUPLE | kind::OBJECT) {
+            self.commute(value, test)
+        } else {
+            self.commute(value, &test.clone().not())
+        }
+    }
+
+    /// The comparison with its operands swapped, if that means the same.
+    pub fn mirrored(&self, left: &Expr, op: CmpOp, right: &Expr) -> Option<CmpOp> {
+        let swaps = left.is_literal()
+            || right.is_literal()
+            || self.are([left, right], kind::SCALAR) && self.commute(left, right);
+        op.mirrored()
+            .filter(|&mirrored| swaps && (mirrored == op || self.may_reword([left, right])))
+    }
+
+    /// The variable stands for the same object all through `block`.
+    pub fn stays_put(&self, name: Name, block: &[Stmt]) -> bool {
+        let mut pauses = false;
+        walk_exprs(block, &mut |expr, _| pauses |= is_pause(expr));
+        let variable = self.facts.var(name);
+        !(variable.volatile || rebinds(block, name) || pauses && changes_meanwhile(variable))
+    }
+
+    /// Nothing that `other` does can change the value of `expr`.
+    pub fn is_steady(&self, expr: &Expr, other: &Expr) -> bool {
+        let rebinds =
+            |name| other.any(&mut |part| matches!(part, Expr::Walrus(bound, _) if *bound == name));
+        let pauses = || other.any(&mut |part| is_pause(part));
+        !expr.any(&mut |part| match part {
+            Expr::Name(name) if name.id == VarId::BUILTIN => false,
+            Expr::Name(name) => {
+                let variable = self.facts.var(*name);
+                let immutable = expr.as_name().is_some() || self.is(part, kind::SCALAR);
+                let outside = variable.volatile || changes_meanwhile(variable) && pauses();
+                outside || rebinds(*name) || !immutable
+            }
+            _ => false,
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::testing::*;
+
+    #[test]
+    fn a_message_that_is_read_keeps_its_words() {
+        let caught = |code: &str, class: &str| format!("try:{code}\nexcept {class} as e:u(e)");
+        block_keeps(ITERABLE, &caught("u(list(v),[*map(v,a)])", "TypeError"));
+        block_keeps(ASSIGNMENT, &caught("s=s+1", "TypeError"));
+        block_keeps(ITERABLE, &caught("u(list(v))", "Exception"));
+        block_keeps(
+            COMPARISON,
+            &caught("u(1if i<'a'else 2,not u>'a')", "TypeError"),
+        );
+        block_keeps(ARITHMETIC, &caught("u(1./(i%9))", "ZeroDivisionError"));
+        block_shortens(
+            ITERABLE,
+            &caught("u(list(d))", "TypeError"),
+            &caught("u([*d])", "TypeError"),
+        );
+    }
+}

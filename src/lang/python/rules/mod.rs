@@ -1,0 +1,99 @@
+//! Every rewrite, in the order of a round.
+
+mod aliases;
+mod calls;
+mod classes;
+mod constants;
+pub(super) mod context;
+mod dead_code;
+mod declarations;
+mod entry;
+mod functions;
+mod idioms;
+mod import_forms;
+mod imports;
+mod keywords;
+mod lambdas;
+pub(super) mod local;
+mod members;
+mod metadata;
+mod order;
+mod repeats;
+mod returns;
+#[cfg(test)]
+pub(super) mod testing;
+mod unused;
+mod variables;
+
+use super::syntax::ast::{Block, Expr, Slot, Stmt};
+use crate::core::rule::RuleId;
+
+pub use context::Cx;
+pub use local::{Edit, Spot, Tail};
+
+/// Offers other spellings of an expression. The shortest is taken if it is shorter.
+pub type ExprRule = fn(&Expr, Slot, &Cx) -> Vec<Expr>;
+
+/// Offers edits to the statements that start at the first given, which run to the block's end.
+pub type StmtRule = fn(&[Stmt], &Spot, &Cx) -> Vec<Edit>;
+
+/// Edits the module as it sees fit, asking [`Cx::admits`] at each place.
+pub type Pass = fn(&mut Block, &mut Cx);
+
+pub const EXPR_RULES: &[(RuleId, ExprRule)] = &[];
+
+pub const STMT_RULES: &[(RuleId, StmtRule)] = &[
+    (lambdas::LAMBDA, lambdas::from_def),
+    (imports::IMPORTS, imports::merge),
+    (members::CLASS_SYNTAX, members::class_syntax),
+];
+
+/// These gain where they fire, but may stand in the way of a greater gain.
+pub const GREEDY: &[RuleId] = &[
+    functions::INLINE_FUNCTION,
+    constants::INLINE_CONSTANT,
+    repeats::REPEAT,
+];
+
+/// Run once, before the rounds.
+pub const CLEANING: &[(RuleId, Pass)] = &[
+    (entry::DOCTESTS, entry::doctests),
+    (entry::EVAL_OF_DATA, entry::trust_eval),
+    (entry::MAIN_GUARD, entry::main_guard),
+    (metadata::DOCSTRINGS, metadata::docstrings),
+    (metadata::ANNOTATIONS, metadata::annotations),
+    (declarations::DECLARATIONS, declarations::shorten),
+    (imports::IMPORTS, imports::expand_stars),
+    (dead_code::DEAD_CODE, dead_code::statements),
+    (unused::UNUSED, unused::remove_and_look_again),
+    (imports::IMPORTS, imports::hoist),
+    (members::UNUSED_MEMBER, members::remove_unused),
+    (keywords::POSITIONAL, keywords::positional),
+    (members::RENAME_MEMBER, members::rename),
+];
+
+/// Run once, before the last rounds of the rules, in which [`Cx::finishing`] is set.
+pub const LATE: &[(RuleId, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
+
+/// Run once, after the rounds. They hide from other rewrites what they touch.
+pub const FINISHING: &[(RuleId, Pass)] = &[
+    (repeats::REPEAT, repeats::keep),
+    (imports::IMPORTS, import_forms::choose),
+    (aliases::ALIAS, aliases::introduce),
+    (idioms::PHRASES, idioms::shared_phrases),
+    (dead_code::DEAD_STORE, dead_code::stores),
+    (variables::WALRUS, variables::walrus),
+];
+
+/// Run in each round, before the rules.
+pub const PASSES: &[(RuleId, Pass)] = &[
+    (constants::INLINE_CONSTANT, constants::inline),
+    (calls::INLINE_CALL, calls::inline),
+    (functions::INLINE_FUNCTION, functions::inline),
+    (dead_code::DEAD_STORE, dead_code::stores),
+    (dead_code::DEAD_CODE, dead_code::statements),
+    (unused::UNUSED, unused::remove),
+    (declarations::DECLARATIONS, declarations::shorten),
+    (variables::MERGE_COPY, variables::merge_copies),
+    (variables::INLINE_VARIABLE, variables::inline),
+];

@@ -1,0 +1,70 @@
+//! One-line tests of a rewrite. Names are left as they are, though priced as one letter.
+
+use crate::core::rule::RuleId;
+use crate::core::shrink::{Gate, Options, Site};
+use crate::lang::python::syntax::ast::walk_names_mut;
+use crate::lang::python::syntax::parse;
+use crate::lang::python::syntax::print::{Style, print};
+use crate::lang::python::{Version, driver};
+
+/// Runs only the given rewrites, to a fixed point.
+pub struct Check<'a> {
+    pub rewrites: &'a [RuleId],
+    pub version: Version,
+    pub options: Options,
+}
+
+impl<'a> Check<'a> {
+    pub fn of(rewrites: &'a [RuleId]) -> Self {
+        Self {
+            rewrites,
+            version: Version(11),
+            options: Options {
+                effort: 1,
+                ..Options::default()
+            },
+        }
+    }
+
+    pub fn library(mut self) -> Self {
+        self.options.library = true;
+        self
+    }
+
+    pub fn run(&self, source: &str) -> String {
+        let filter = |site: Site| self.rewrites.contains(&site.rewrite);
+        let gate = Gate::filtered(true, &filter);
+        let mut module = parse::parse(source, self.version).unwrap();
+        let mut cx = super::Cx::new(&mut module, self.version, &self.options, &gate);
+        driver::rewrite(&mut module, &mut cx, false);
+        walk_names_mut(&mut module, &mut |name| name.short = false);
+        print(&module, self.version, Style::default())
+    }
+
+    /// Layout does not matter in either text.
+    #[track_caller]
+    pub fn becomes(&self, source: &str, expected: &str) {
+        let expected = print(
+            &parse::parse(expected, self.version).unwrap(),
+            self.version,
+            Style::default(),
+        );
+        assert_eq!(self.run(source), expected);
+        assert_eq!(self.run(&expected), expected, "a second run changed it");
+    }
+
+    #[track_caller]
+    pub fn stays(&self, source: &str) {
+        self.becomes(source, source);
+    }
+}
+
+#[track_caller]
+pub fn becomes(rewrite: RuleId, source: &str, expected: &str) {
+    Check::of(&[rewrite]).becomes(source, expected);
+}
+
+#[track_caller]
+pub fn stays(rewrite: RuleId, source: &str) {
+    Check::of(&[rewrite]).stays(source);
+}

@@ -1,0 +1,142 @@
+//! Facts about a whole tree, each worked out once.
+
+use crate::lang::rust::edit::Context;
+use crate::lang::rust::names::Role;
+use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::token::words;
+use crate::lang::rust::syntax::{Node, NodeId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::OnceCell;
+
+#[derive(Default)]
+pub struct Survey {
+    methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
+    counts: OnceCell<FxHashMap<String, usize>>,
+    foreign_impls: OnceCell<Vec<NodeId>>,
+    unmarked_bindings: OnceCell<FxHashSet<String>>,
+    pub(super) lock_givers: OnceCell<FxHashSet<String>>,
+    pub(super) lock_holders: OnceCell<FxHashSet<String>>,
+    pub(super) hands_formatter_on: OnceCell<bool>,
+    plain_structs: OnceCell<FxHashSet<String>>,
+}
+
+impl<'t> Context<'t> {
+    /// The functions of that name in our `impl`s and traits.
+    pub fn methods_named(&self, name: &str) -> Vec<Node<'t>> {
+        let methods = self.survey.methods.get_or_init(|| {
+            let mut methods: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
+            for method in self
+                .tree
+                .all(FN)
+                .filter(|it| it.parent().kind() == ASSOC_ITEM_LIST)
+            {
+                methods
+                    .entry(method.name().map_or("", Node::word).to_owned())
+                    .or_default()
+                    .push(method.id);
+            }
+            methods
+        });
+        methods
+            .get(name)
+            .into_iter()
+            .flatten()
+            .map(|&id| self.tree.node(id))
+            .collect()
+    }
+
+    /// How often a word is in the program, strings that could capture it included.
+    pub fn count(&self, word: &str) -> usize {
+        let counts = self.survey.counts.get_or_init(|| {
+            let mut counts: FxHashMap<String, usize> = FxHashMap::default();
+            for token in &self.tree.tokens {
+                if matches!(token.kind, IDENT | COMMENT)
+                    || token.kind == STRING && token.text.contains('{')
+                {
+                    words(token.name())
+                        .for_each(|word| *counts.entry(word.to_owned()).or_default() += 1);
+                }
+            }
+            counts
+        });
+        counts.get(word).copied().unwrap_or(0)
+    }
+
+    /// Our `impl`s of traits from elsewhere, which operators and `std` call without naming them.
+    pub fn foreign_impls(&self) -> impl Iterator<Item = Node<'t>> {
+        let impls = self.survey.foreign_impls.get_or_init(|| {
+            let is_foreign = |path: Node| {
+                self.names()
+                    .definition(path)
+                    .is_none_or(|it| it.kind() != TRAIT)
+            };
+            let all = self
+                .tree
+                .all(IMPL)
+                .filter(|it| it.implemented_trait().is_some_and(is_foreign));
+            all.map(|it| it.id).collect()
+        });
+        impls.iter().map(|&id| self.tree.node(id))
+    }
+
+    /// Whether a binding that we may not rename has this name, and so could capture it.
+    pub fn is_unmarked_binding(&self, name: &str) -> bool {
+        let all = self.survey.unmarked_bindings.get_or_init(|| {
+            let bindings = self
+                .names()
+                .symbols
+                .iter()
+                .filter(|it| it.role == Role::Local && !self.names().is_plain(it, self.tree));
+            bindings.map(|it| it.name.to_string()).collect()
+        });
+        all.contains(name)
+    }
+
+    /// An `impl` may be hidden in a macro.
+    pub fn has_hidden_impls(&self) -> bool {
+        self.tree
+            .all(IMPL_KW)
+            .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
+    }
+
+    /// Whether a macro may define a method of this name.
+    pub(super) fn may_hide_method(&self, name: &str) -> bool {
+        let defines = |keyword: Node| {
+            keyword.parent().kind() == TOKEN_TREE
+                && keyword
+                    .next_leaf()
+                    .is_some_and(|it| it.word() == name || it.kind() == DOLLAR)
+        };
+        self.has_hidden_impls() && self.tree.all(FN_KW).any(defines)
+    }
+
+    pub(super) fn is_plain_struct(&self, name: &str) -> bool {
+        let plain = self.survey.plain_structs.get_or_init(|| {
+            let types = || {
+                self.tree
+                    .root()
+                    .descendants()
+                    .filter(|it| matches!(it.kind(), STRUCT | ENUM | TYPE_ALIAS))
+            };
+            let holds_more = |item: Node| {
+                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM, MACRO_TYPE])
+                    || item.tokens().iter().any(|it| {
+                        ["Std", "Mut", "Buf", "Lines", "Drain", "File"]
+                            .iter()
+                            .any(|part| it.text.contains(part))
+                    })
+            };
+            let name = |item: &Node<'t>| item.name().map_or("", Node::word);
+            let (mut others, mut plain): (Vec<Node>, Vec<Node>) =
+                types().partition(|&it| holds_more(it));
+            // What holds such a type is no plainer, and nor is its namesake.
+            while let Some(other) = others.pop() {
+                let holds_other =
+                    |item: &mut Node| item.tokens().iter().any(|it| it.name() == name(&other));
+                others.extend(plain.extract_if(.., holds_other));
+            }
+            plain.iter().map(|it| name(it).to_owned()).collect()
+        });
+        plain.contains(name)
+    }
+}

@@ -1,0 +1,70 @@
+//! Shrinks Rust source. `docs/rust.md` says what is done and why it is safe.
+
+mod analysis;
+mod blame;
+mod compiler;
+mod draft;
+mod edit;
+mod edition;
+mod imports;
+mod mir;
+mod names;
+mod positions;
+mod pretty;
+mod repeats;
+mod rules;
+mod shrinker;
+mod syntax;
+
+pub use compiler::{Compiler, Diagnostic};
+pub use edition::Edition;
+
+use self::syntax::{Tree, macros, token};
+use crate::core::shrink::{Gate, Options, Shrunk};
+use crate::core::source::{SourceError, decode_text};
+
+/// The shortest program that can be shown to behave the same. Without a compiler, only the
+/// rewrites that syntax and scopes vouch for are made.
+pub fn shrink(
+    source: &[u8],
+    edition: Edition,
+    options: &Options,
+    gate: &Gate,
+    compiler: Option<&dyn Compiler>,
+) -> Result<Shrunk, SourceError> {
+    let tree = positions::settle(parse(source, edition)?, &decode_text(source)?);
+    let shrunk = shrinker::shrink(tree, options.score.of(source), options, gate, compiler);
+    let is_shorter = |shrunk: &Shrunk| options.score.of(&shrunk.code) < options.score.of(source);
+    Ok(shrunk
+        .filter(is_shorter)
+        .unwrap_or_else(|| Shrunk::unchanged(source)))
+}
+
+/// The same tokens, laid out for reading.
+pub fn pretty(source: &[u8], edition: Edition) -> Result<String, SourceError> {
+    Ok(pretty::layout(&parse(source, edition)?))
+}
+
+/// Refuses a file that is too large or nests too deeply. Other faults are left for rustc to name.
+pub fn check_limits(source: &[u8]) -> Result<(), SourceError> {
+    token::check_limits(&decode_text(source)?)
+}
+
+/// Why the file cannot be built alone, if it uses other files or crates.
+pub fn needs_other_files(source: &[u8], edition: Edition) -> Option<String> {
+    let tree = parse(source, edition).ok()?;
+    let mut calls = tree.all(syntax::Kind::MACRO_CALL).map(|call| call.word());
+    let include = calls.find(|name| matches!(*name, "include_str" | "include_bytes"));
+    analysis::other_code(&tree).or(include.map(|name| format!("`{name}!` reads another file")))
+}
+
+fn parse(source: &[u8], edition: Edition) -> Result<Tree, SourceError> {
+    let text = decode_text(source)?;
+    let tokens = macros::freeze_quotations(token::lex(&text, edition)?, &text);
+    Tree::parse(tokens, edition).map_err(|(offset, message)| {
+        SourceError::at(text.as_bytes(), offset, syntax::explain(&message))
+    })
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,411 @@
+//! The order of the stages, and how the compiler's time is spent among them.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Compiler;
+use super::analysis::Program;
+use super::analysis::types::Bindings;
+use super::blame::{self, Fault, Net};
+use super::draft::{Draft, Setting};
+use super::edit::{Context, Rule};
+use super::imports::{self, Freedom};
+use super::mir::Mir;
+use super::names::{choose, mark};
+use super::syntax::{Tree, print};
+use super::{repeats, rules};
+use crate::core::rule::RuleId;
+use crate::core::shrink::{Gate, Options, Shrunk, Site};
+
+/// Without it the file stays as it is. A search that bisects sites takes them in order of name,
+/// and this must come first, or it would be blamed for whatever failed before it.
+const ALL: RuleId = RuleId::safe("all rewrites");
+const SPACING: RuleId = RuleId::safe("spacing");
+const NAMES: RuleId = RuleId::safe("names");
+const PATHS: RuleId = RuleId::safe("paths");
+const MACROS: RuleId = RuleId::safe("macros");
+const MEMBER_NAMES: RuleId = RuleId::safe("member-names");
+
+/// Compilations at effort 1. Each costs about a third of a build.
+const SCREENS: usize = 26;
+/// Those that are kept back for the last stages.
+const RESERVE: usize = 5;
+/// Besides the first.
+const MAX_MACROS: u32 = 8;
+/// An edit that errors have pointed at so often is not tried again.
+const MAX_STRIKES: u8 = 2;
+
+type Stage = &'static [&'static [Rule]];
+
+/// What the compiler must find for a candidate to be accepted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Proof {
+    SameMir,
+    SameTypes,
+}
+
+struct Shrinker<'a> {
+    draft: Draft,
+    options: &'a Options,
+    gate: &'a Gate<'a>,
+    program: Program,
+    compiler: Option<&'a dyn Compiler>,
+    /// What the compiler made of the draft.
+    mir: Option<Mir>,
+    screens_left: usize,
+    doubts_analysis: bool,
+    strikes: FxHashMap<Site, u8>,
+}
+
+/// `None` if the program must stay as it is.
+pub fn shrink<'a>(
+    tree: Tree,
+    size: usize,
+    options: &'a Options,
+    gate: &'a Gate<'a>,
+    compiler: Option<&'a dyn Compiler>,
+) -> Option<Shrunk> {
+    let program = Program::of(&tree, options);
+    if program.reads_positions || !gate.admits(ALL, 0) {
+        return None;
+    }
+    let edition = tree.edition;
+    let bare = print::print(&tree.tokens, edition);
+    let mut shrinker = Shrinker {
+        draft: Draft::new(tree),
+        options,
+        gate,
+        compiler: compiler.filter(|_| !program.uses_other_code),
+        program,
+        mir: None,
+        doubts_analysis: false,
+        screens_left: if options.effort == 0 {
+            SCREENS / 2
+        } else {
+            SCREENS.saturating_mul(options.effort as usize)
+        },
+        strikes: FxHashMap::default(),
+    };
+    shrinker.run();
+    let draft = shrinker.draft;
+    let code = print::print(&draft.tree.tokens, edition);
+    let score = |text: &str| options.score.of(text.as_bytes()) as isize;
+    let mut shrunk = Shrunk::unchanged(bare.as_bytes());
+    shrunk.credit(SPACING, size as isize - score(&bare));
+    if score(&code) < score(&bare) {
+        draft
+            .steps
+            .iter()
+            .for_each(|step| shrunk.credit(step.site.rewrite, step.gain));
+        // Steps count every name as one letter.
+        let credited: isize = draft.steps.iter().map(|step| step.gain).sum();
+        shrunk.credit(NAMES, score(&bare) - score(&code) - credited);
+        shrunk.code = code.into_bytes();
+    }
+    shrunk
+        .savings
+        .retain(|(rewrite, saved)| *saved != 0 || rewrite.bold);
+    Some(shrunk)
+}
+
+impl Shrinker<'_> {
+    fn run(&mut self) {
+        self.apply(&[rules::OPEN]);
+        self.mark_names();
+        let untidy = self.compiler.map(|_| self.draft.clone());
+        self.apply(&[rules::TIDY]);
+        // What has gone may have been all that held some names fixed.
+        if self.mark_names() {
+            self.apply(&[rules::TIDY]);
+        }
+        // The compiler vouches for nothing in code that its configuration leaves out.
+        let is_configured = self.program.mentions("debug_assertions")
+            || self.program.is_library && self.program.mentions("cfg cfg_attr");
+        self.compiler = self.compiler.filter(|_| !is_configured);
+        self.mir = self.screen(&self.draft.tree.clone()).ok();
+        if let (None, Some(untidy)) = (&self.mir, untidy) {
+            // Analysis was wrong somewhere, so the compiler must vouch for everything.
+            self.mir = self.screen(&untidy.tree).ok();
+            if self.mir.is_some() {
+                (self.draft, self.doubts_analysis) = (untidy, true);
+            }
+        }
+        let tidy = self.mir.is_some().then(|| self.draft.clone());
+        let mut best = tidy.map(|tidy| {
+            self.run_with_compiler();
+            self.finish();
+            std::mem::replace(&mut self.draft, tidy)
+        });
+        // Some edits only open the way for others, so the compiler's help can end in a loss.
+        self.program = Program::of(&self.draft.tree, self.options);
+        self.apply(&[rules::JOIN]);
+        self.finish();
+        let size = |draft: &Draft| print::size(&draft.tree.tokens, draft.tree.edition);
+        if let Some(best) = best.take_if(|best| size(best) <= size(&self.draft)) {
+            self.draft = best;
+        }
+        self.name_repeats();
+    }
+
+    /// Its compilations are beyond the budget, since it is seldom that any macro pays.
+    fn name_repeats(&mut self) {
+        for round in 0..=self.options.effort.min(MAX_MACROS) {
+            let edit = self
+                .mir
+                .as_ref()
+                .and_then(|_| repeats::best_macro(&self.draft.tree));
+            let mut trial = self.draft.clone();
+            if !edit.is_some_and(|edit| trial.make(MACROS, round.into(), &edit, self.gate)) {
+                break;
+            }
+            if round == 0 {
+                self.mir = self.screen(&self.draft.tree.clone()).ok();
+            }
+            if self.accept(&trial, Proof::SameMir).is_err() {
+                break;
+            }
+        }
+    }
+
+    fn finish(&mut self) {
+        let unknown = Bindings::default();
+        let types = self.mir.as_ref().map_or(&unknown, |mir| &mir.bindings);
+        let tokens = choose::choose(&self.draft.tree, types);
+        self.draft.tree.respell(tokens);
+        self.apply(&[rules::CLOSE]);
+    }
+
+    fn run_with_compiler(&mut self) {
+        self.mark_members();
+        let mut patience = 4 * self.options.effort.max(1) as usize;
+        while self.screens_left > RESERVE {
+            let struck: u8 = self
+                .strikes
+                .values()
+                .fold(0, |sum, strikes| sum.wrapping_add(*strikes));
+            let mut has_changed = self.settle(rules::SAME_MIR, Proof::SameMir, patience, RESERVE);
+            has_changed |= self.settle(rules::SAME_TYPES, Proof::SameTypes, patience, RESERVE);
+            if !has_changed
+                && struck
+                    == self
+                        .strikes
+                        .values()
+                        .fold(0, |sum: u8, strikes| sum.wrapping_add(*strikes))
+            {
+                break;
+            }
+            patience = patience.div_ceil(2).max(2);
+        }
+        self.settle(rules::JOIN_SAME_TYPES, Proof::SameTypes, 0, 2);
+        self.rewrite_imports();
+    }
+
+    fn rewrite_imports(&mut self) {
+        let mut refused = Vec::new();
+        for freedom in [Freedom::Globs, Freedom::NoNewGlobs, Freedom::KeepImports] {
+            let (tree, bindings) = (&self.draft.tree, Bindings::default());
+            let edit =
+                imports::rewrite(&Context::new(tree, &self.program, &bindings, true), freedom);
+            let Some(edit) = edit.filter(|edit| edit.gain(tree) > 0) else {
+                break;
+            };
+            let mut trial = self.draft.clone();
+            if !trial.make(PATHS, 0, &edit, self.gate) {
+                break;
+            }
+            let text = print::print(&trial.tree.tokens, trial.tree.edition);
+            if !refused.contains(&text) && self.accept(&trial, Proof::SameMir).is_ok() {
+                break;
+            }
+            refused.push(text);
+        }
+    }
+
+    /// Runs rules that need no compiler.
+    fn apply(&mut self, stages: &[Stage]) {
+        let rules: Vec<_> = stages
+            .iter()
+            .flat_map(|stage| stage.iter().map(|rules| (*rules, false)))
+            .collect();
+        let setting = Setting {
+            gate: self.gate,
+            program: &self.program,
+            bindings: &Bindings::default(),
+            refused: &FxHashSet::default(),
+            is_screened: false,
+        };
+        self.draft.run(&rules, setting);
+    }
+
+    fn mark_names(&mut self) -> bool {
+        self.program = Program::of(&self.draft.tree, self.options);
+        let groups = mark::renamable(&self.draft.tree, &self.program);
+        self.draft.mark(NAMES, &groups, self.gate);
+        !groups.is_empty()
+    }
+
+    fn screen(&mut self, tree: &Tree) -> Result<Mir, Vec<Fault>> {
+        let compiler = self.compiler.ok_or_else(Vec::new)?;
+        self.screens_left = self.screens_left.saturating_sub(1);
+        let (text, offsets) = print::print_with_offsets(&tree.tokens, tree.edition);
+        match compiler.screen(&text) {
+            Ok(mir) => Mir::read(&mir).ok_or_else(Vec::new),
+            Err(diagnostics) => Err(blame::errors(tree, &offsets, diagnostics)),
+        }
+    }
+
+    /// Takes `trial` as the draft, if the compiler gives the proof.
+    fn accept(&mut self, trial: &Draft, proof: Proof) -> Result<(), Vec<Fault>> {
+        let after = self.screen(&trial.tree)?;
+        let before = self.mir.as_ref().ok_or_else(Vec::new)?;
+        let steps = &trial.steps[self.draft.steps.len()..];
+        let mut faults = blame::retyped_bindings(&trial.tree, before, &after, steps);
+        if proof == Proof::SameMir {
+            let mut changed = blame::changed_bodies(&trial.tree, before, &after);
+            changed.retain(|body| {
+                !body.places.is_empty()
+                    || !faults
+                        .iter()
+                        .any(|fault| body.items.contains(&fault.items[0]))
+            });
+            faults.extend(changed);
+        }
+        if !faults.is_empty() {
+            return Err(faults);
+        }
+        self.draft = trial.clone();
+        self.mir = Some(after);
+        Ok(())
+    }
+
+    /// Makes all the edits of a stage at once, and takes back those that the compiler's answer
+    /// points at until it accepts the rest. After `patience` failures, more and more go with them.
+    fn settle(&mut self, stage: Stage, proof: Proof, patience: usize, reserve: usize) -> bool {
+        let tidy = if proof == Proof::SameTypes {
+            rules::TIDY
+        } else {
+            &[]
+        };
+        let struck_out = self
+            .strikes
+            .iter()
+            .filter(|(_, strikes)| **strikes >= MAX_STRIKES);
+        let mut refused: FxHashSet<Site> = struck_out.map(|(site, _)| *site).collect();
+        self.program = Program::of(&self.draft.tree, self.options);
+        for failures in 0.. {
+            let Some(mir) = self.mir.as_ref().filter(|_| self.screens_left > reserve) else {
+                break;
+            };
+            let mut trial = self.draft.clone();
+            if proof == Proof::SameTypes {
+                trial.mark(
+                    NAMES,
+                    &mark::renamable(&trial.tree, &self.program),
+                    self.gate,
+                );
+            }
+            let doubts_analysis = self.doubts_analysis || failures > patience;
+            let rules: Vec<_> = tidy
+                .iter()
+                .map(|rules| (*rules, doubts_analysis))
+                .chain(stage.iter().map(|rules| (*rules, true)))
+                .collect();
+            trial.run(
+                &rules,
+                Setting {
+                    gate: self.gate,
+                    program: &self.program,
+                    bindings: &mir.bindings,
+                    refused: &refused,
+                    is_screened: true,
+                },
+            );
+            let steps = &trial.steps[self.draft.steps.len()..];
+            if steps.is_empty() {
+                break;
+            }
+            let Err(faults) = self.accept(&trial, proof) else {
+                return true;
+            };
+            let net = match self.screens_left.saturating_sub(reserve) {
+                0..=1 => Net::Item,
+                _ if failures >= patience + 2 => Net::Item,
+                2 => Net::Rewrite,
+                _ if failures >= patience => Net::Rewrite,
+                _ => Net::Edit,
+            };
+            let mut suspects = blame::suspects(&trial.tree, steps, &faults, net);
+            self.doubts_analysis |= suspects.is_empty();
+            suspects.sort_unstable();
+            suspects.dedup();
+            for (at, is_pointed_at) in suspects {
+                refused.insert(steps[at].site);
+                // An error that names the very thing leaves no doubt.
+                let weight = if steps[at].hints.len() > 1 {
+                    MAX_STRIKES
+                } else {
+                    1
+                };
+                *self.strikes.entry(steps[at].site).or_default() +=
+                    weight * u8::from(is_pointed_at);
+            }
+        }
+        false
+    }
+
+    /// Renames our methods wherever their names are used, and gives the old name back to each
+    /// use that the compiler then refuses: those are calls of `std`'s methods.
+    fn mark_members(&mut self) {
+        let mut groups = mark::members(&self.draft.tree, &self.program);
+        for _ in 0..self.screens_left / 4 {
+            if groups.is_empty() {
+                break;
+            }
+            let mut trial = self.draft.clone();
+            trial.mark(MEMBER_NAMES, &groups, self.gate);
+            let Err(faults) = self.accept(&trial, Proof::SameMir) else {
+                break;
+            };
+            let count = |groups: &[Vec<usize>]| groups.iter().map(Vec::len).sum::<usize>();
+            let before = count(&groups);
+            let is_pointed_at = |at: usize| {
+                faults.iter().any(|fault| {
+                    !fault.text.is_empty()
+                        && fault
+                            .places
+                            .first()
+                            .is_some_and(|place| place.end == at + 1 && place.len() < 8)
+                })
+            };
+            for group in &mut groups {
+                let definition = group[0];
+                group.retain(|&at| at == definition || !is_pointed_at(at));
+            }
+            if count(&groups) == before {
+                let is_near = |at: &usize| {
+                    faults
+                        .iter()
+                        .flat_map(|fault| &fault.items)
+                        .any(|item| item.contains(at))
+                };
+                let is_named = |at: usize| {
+                    faults.iter().any(|fault| {
+                        fault
+                            .text
+                            .contains(&format!("{}`", self.draft.tree.tokens[at].name()))
+                    })
+                };
+                let any_named = groups.iter().any(|group| is_named(group[0]));
+                groups.retain(|group| {
+                    if any_named {
+                        !is_named(group[0])
+                    } else {
+                        !group.iter().any(is_near)
+                    }
+                });
+            }
+            if count(&groups) == before {
+                break;
+            }
+        }
+    }
+}

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 
 use super::rule::RuleId;
-use super::source::Score;
+use super::source::{Score, SourceError};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -96,6 +96,8 @@ pub struct Shrunk {
     pub savings: Vec<(RuleId, isize)>,
     /// Neither the source nor the code needs a compiler to vouch for it.
     pub surely_compiles: bool,
+    /// The places in the source that made the shrinker stand back from much, each with why.
+    pub cautions: Vec<SourceError>,
 }
 
 impl Shrunk {

@@ -28,10 +28,10 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::core::shrink::{Gate, Options};
+    use crate::core::shrink::{Gate, Options, Site};
     use crate::host::process::{Command, Streams};
     use crate::host::toolchain::Toolchains;
-    use crate::lang::rust::{Edition, pretty, shrink};
+    use crate::lang::rust::{Edition, examples, pretty, shrink};
 
     fn rustc() -> Rustc {
         Toolchains::default().rustc(Edition::E2021, false).unwrap()
@@ -57,7 +57,7 @@ mod tests {
         let binary = rustc
             .build(source.as_bytes())
             .unwrap()
-            .unwrap_or_else(|error| panic!("{source}\n{error}"));
+            .unwrap_or_else(|error| panic!("{error}"));
         let outcome = Command::trusted(&binary.0)
             .run(&Streams::for_tool(b""))
             .unwrap();
@@ -93,6 +93,34 @@ mod tests {
                     trap.display()
                 );
             }
+        }
+    }
+
+    #[test]
+    fn every_example_behaves_the_same_before_and_after() {
+        let mut cases = examples::all();
+        cases.retain(|case| !case.stays());
+        let output = behaviour(&rustc(), &examples::batch(&cases));
+        let outputs: Vec<&str> = output.split('\0').collect();
+        assert_eq!(outputs.len(), 2 * cases.len() + 1);
+        for (case, pair) in cases.iter().zip(outputs.chunks(2)) {
+            assert_eq!(pair[0], pair[1], "{}", case.before);
+        }
+    }
+
+    #[test]
+    fn each_rule_for_a_whole_file_does_what_its_example_shows() {
+        let rustc = rustc();
+        for case in examples::all()
+            .iter()
+            .filter(|it| it.rule.action.is_empty())
+        {
+            let names = ["all-rewrites", "spacing", case.rule.id.name];
+            let is_named = |site: Site| names.contains(&site.rewrite.name);
+            let gate = Gate::filtered(false, &is_named);
+            let (source, options) = (case.before.as_bytes(), Options::default());
+            let shrunk = shrink(source, Edition::E2021, &options, &gate, Some(&rustc));
+            assert_eq!(String::from_utf8_lossy(&shrunk.unwrap().code), case.after);
         }
     }
 

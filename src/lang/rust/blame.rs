@@ -5,8 +5,8 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Diagnostic;
-use super::draft::Step;
 use super::mir::{Mir, without_marks};
+use super::rounds::Step;
 use super::syntax::Kind::*;
 use super::syntax::token::{listed, words};
 use super::syntax::{Node, Tree, literal};

@@ -1,43 +1,15 @@
-//! Rules, the edits that they propose, and what they may look at.
+//! The edits that rules propose, and what they may look at.
 
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::analysis::Program;
 use super::analysis::effects::Summaries;
-use super::analysis::survey::Survey;
+use super::analysis::facts::Facts;
 use super::analysis::types::Bindings;
 use super::names::Names;
 use super::syntax::precedence::{self, Precedence};
 use super::syntax::{Kind, Node, Token, Tree, print, token};
-use crate::core::rule::RuleId;
-
-/// One way to shorten the nodes of some kinds.
-pub struct Rule {
-    pub rewrite: RuleId,
-    pub kinds: &'static [Kind],
-    pub propose: Propose,
-}
-
-type Propose = for<'t> fn(&Context<'t>, Node<'t>) -> Option<Edit>;
-
-impl Rule {
-    pub const fn safe(name: &'static str, kinds: &'static [Kind], propose: Propose) -> Self {
-        Self {
-            rewrite: RuleId::safe(name),
-            kinds,
-            propose,
-        }
-    }
-
-    pub const fn bold(name: &'static str, kinds: &'static [Kind], propose: Propose) -> Self {
-        Self {
-            rewrite: RuleId::bold(name),
-            kinds,
-            propose,
-        }
-    }
-}
 
 pub struct Context<'t> {
     pub tree: &'t Tree,
@@ -47,7 +19,7 @@ pub struct Context<'t> {
     /// The compiler has seen this very tree, so no edit has yet loosened what infers its types.
     pub is_screened: bool,
     pub summaries: Summaries,
-    pub survey: Survey,
+    pub facts: Facts,
     names: OnceCell<Names>,
 }
 
@@ -64,7 +36,7 @@ impl<'t> Context<'t> {
             bindings,
             is_screened,
             summaries: Summaries::default(),
-            survey: Survey::default(),
+            facts: Facts::default(),
             names: OnceCell::new(),
         }
     }

@@ -3,7 +3,7 @@
 mod analysis;
 mod blame;
 mod compiler;
-mod draft;
+mod driver;
 mod edit;
 mod edition;
 mod imports;
@@ -12,16 +12,24 @@ mod names;
 mod positions;
 mod pretty;
 mod repeats;
+mod rounds;
 mod rules;
-mod shrinker;
 mod syntax;
 
 pub use compiler::{Compiler, Diagnostic};
 pub use edition::Edition;
+#[cfg(test)]
+pub use rules::examples;
 
 use self::syntax::{Tree, macros, token};
+use crate::core::rule::Rule;
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::{SourceError, decode_text};
+
+/// Every rule that `--explain` can credit.
+pub fn rules() -> Vec<Rule> {
+    rules::all().map(Rule::described).collect()
+}
 
 /// The shortest program that can be shown to behave the same. Without a compiler, only the
 /// rewrites that syntax and scopes vouch for are made.
@@ -33,7 +41,7 @@ pub fn shrink(
     compiler: Option<&dyn Compiler>,
 ) -> Result<Shrunk, SourceError> {
     let tree = positions::settle(parse(source, edition)?, &decode_text(source)?);
-    let shrunk = shrinker::shrink(tree, options.score.of(source), options, gate, compiler);
+    let shrunk = driver::shrink(tree, options.score.of(source), options, gate, compiler);
     let is_shorter = |shrunk: &Shrunk| options.score.of(&shrunk.code) < options.score.of(source);
     Ok(shrunk
         .filter(is_shorter)

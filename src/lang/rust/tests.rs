@@ -270,7 +270,7 @@ fn the_site_that_all_others_need_is_the_first_to_be_bisected() {
     shrink(source, Edition::E2021, &options, &gate, None).unwrap();
     let first = gate.into_admitted()[0];
     assert!(first.rewrite.name < "annotated-lets");
-    let is_first = |site: Site| site == first;
+    let is_first = |site: Site| site == first || site.rewrite.name == "spacing";
     let gate = Gate::filtered(false, &is_first);
     let shrunk = shrink(source, Edition::E2021, &options, &gate, None);
     assert_eq!(

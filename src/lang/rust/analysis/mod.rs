@@ -2,10 +2,10 @@
 
 mod arithmetic;
 pub mod effects;
+pub mod facts;
 pub mod inference;
 mod program;
 mod streams;
-pub mod survey;
 pub mod types;
 
 pub use program::{Program, other_code};

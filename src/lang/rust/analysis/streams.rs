@@ -30,7 +30,7 @@ impl<'t> Context<'t> {
 
     /// Whether it may take the lock on standard input, or be handed it by a function or a binding.
     pub(super) fn may_hold_lock(&self, node: Node<'t>) -> bool {
-        let holders = self.survey.lock_holders.get_or_init(|| self.lock_holders());
+        let holders = self.facts.lock_holders.get_or_init(|| self.lock_holders());
         self.takes_lock(node) || moves_any(node, holders)
     }
 
@@ -81,7 +81,7 @@ impl<'t> Context<'t> {
         };
         ty == Some("&mut Formatter")
             || !ty.is_some_and(|ty| self.is_plain_data(ty))
-                && *self.survey.hands_formatter_on.get_or_init(is_handed_on)
+                && *self.facts.hands_formatter_on.get_or_init(is_handed_on)
     }
 
     fn takes_lock(&self, node: Node) -> bool {
@@ -89,7 +89,7 @@ impl<'t> Context<'t> {
             let mut tokens = node.tokens().iter();
             tokens.any(|it| listed(LOCKING, &it.text))
         };
-        let givers = self.survey.lock_givers.get_or_init(|| {
+        let givers = self.facts.lock_givers.get_or_init(|| {
             let hides_result = |function: &Node| {
                 let result = function.child(RET_TYPE);
                 result.is_some_and(|it| it.holds(&[IMPL_TRAIT_TYPE, DYN_TRAIT_TYPE]))

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use self::plan::{Path, Problem, Way};
 use super::Edition;
-use super::edit::{Context, Edit, Rule, code};
+use super::edit::{Context, Edit, code};
 use super::names::{PRELUDE, import_path, module_of, segment_name};
 use super::syntax::Kind::*;
 use super::syntax::token::{MARK, listed};
@@ -365,10 +365,8 @@ impl<'t> Reader<'_, 't> {
     }
 }
 
-pub const JOIN: &[Rule] = &[Rule::safe("imports", &[USE], join_imports)];
-
 /// `use a::b;use a::c;` → `use a::{b,c};`
-fn join_imports(_: &Context, first: Node) -> Option<Edit> {
+pub fn join_imports(_: &Context, first: Node) -> Option<Edit> {
     let is_plain = |it: &Node| {
         it.kind() == USE
             && it.operator() == USE_KW

@@ -1,18 +1,35 @@
 //! One short name for what is written many times.
 
+use super::record::{Rule, Stage::*, safe};
 use std::collections::BTreeMap;
 
 use super::formats::{print_arguments, printed};
 use crate::lang::rust::analysis::types::written;
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::names::module_of;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::{listed, words};
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const JOIN: &[Rule] = &[
-    Rule::safe("one-print-macro", &[SOURCE_FILE], one_print_macro),
-    Rule::safe("type-aliases", &[SOURCE_FILE], type_alias),
+pub const RULES: &[Rule] = &[
+    safe(
+        "one-print-macro",
+        "Uses `print!` or `println!` throughout, so that one alias serves every call.",
+        &[(
+            "println!(\"a\");show(n);print!(\"b\n\")",
+            r#"println!("a");show(n);println!("b")"#,
+        )],
+        &[JoinSameTypes.on(&[SOURCE_FILE], one_print_macro)],
+    ),
+    safe(
+        "type-aliases",
+        "Names a type that is written often enough to pay for it.",
+        &[(
+            "fn g(a:usize,b:usize,c:usize)->usize{a}fn main(){}",
+            "fn g(a:Type,b:Type,c:Type)->Type{a}fn main(){}type Type=usize;",
+        )],
+        &[JoinSameTypes.on(&[SOURCE_FILE], type_alias)],
+    ),
 ];
 
 /// `print!("a⏎")` → `println!("a")`, or the reverse, so that one alias serves every call.

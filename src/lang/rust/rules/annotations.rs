@@ -2,28 +2,88 @@
 //! Nearly all are guesses, which stand only if the MIR is the same without them.
 
 use super::bindings::{annotation_to_suffix, suffixed};
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::inference::{OPEN_RESULTS, has_open_type};
 use crate::lang::rust::analysis::types::{element, has_default_numbers, written};
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_MIR: &[Rule] = &[
-    Rule::safe("annotations", &[LET_STMT], let_type),
-    Rule::safe("annotations", &[PARAM], closure_parameter_type),
-    Rule::safe("annotations", &[RET_TYPE], closure_return_type),
-    Rule::safe("annotations", &[GENERIC_ARG_LIST], turbofish),
-    Rule::safe("suffixes", &[LET_STMT], annotation_to_suffix),
-    Rule::safe("suffixes", &[LET_STMT], element_suffix),
-    Rule::safe(
-        "inferred-parts",
-        &[TYPE_ARG, REF_TYPE, ARRAY_TYPE, TUPLE_TYPE],
-        inferred_part,
+pub const RULES: &[Rule] = &[
+    safe(
+        "annotations",
+        "Drops a type, if the MIR is the same without it.",
+        &[("let a:u8=f(u);a", "let a=f(u);a")],
+        &[
+            SameMir.on(&[LET_STMT], let_type),
+            SameMir.on(&[PARAM], closure_parameter_type),
+            SameMir.on(&[RET_TYPE], closure_return_type),
+            SameMir.on(&[GENERIC_ARG_LIST], turbofish),
+        ],
     ),
-    Rule::safe("inferred-literals", &[LITERAL], literal_type),
-    Rule::safe("needless-casts", &[CAST_EXPR], needless_cast),
-    Rule::safe("inferred-casts", &[CAST_EXPR], inferred_cast),
+    safe(
+        "suffixes",
+        "Gives a literal a suffix in the place of an annotation.",
+        &[("let a:u8=1;!a", "let a=1u8;!a")],
+        &[
+            SameMir.on(&[LET_STMT], annotation_to_suffix),
+            SameMir.on(&[LET_STMT], element_suffix),
+            Join.on(&[LET_STMT], annotation_to_suffix),
+        ],
+    ),
+    safe(
+        "inferred-parts",
+        "Writes `_` for a part of a type, if the MIR is the same.",
+        &[(
+            "let a:Vec<u8>=s.bytes().collect();a",
+            "let a:Vec<_>=s.bytes().collect();a",
+        )],
+        &[SameMir.on(&[TYPE_ARG, REF_TYPE, ARRAY_TYPE, TUPLE_TYPE], inferred_part)],
+    ),
+    safe(
+        "inferred-literals",
+        "Drops a suffix, and writes a byte as a number, if the MIR is the same.",
+        &[("[u+1u8,u+b'0']", "[u+1,u+48]")],
+        &[SameMir.on(&[LITERAL], literal_type)],
+    ),
+    safe(
+        "needless-casts",
+        "Drops a cast to the type that a value has, and writes a literal's as a suffix.",
+        &[("[u as u8,1 as u8]", "[u,1u8]")],
+        &[SameMir.on(&[CAST_EXPR], needless_cast)],
+    ),
+    safe(
+        "inferred-casts",
+        "Writes `as _`, if the MIR is the same.",
+        &[("s.repeat(u as usize)", "s.repeat(u as _)")],
+        &[SameMir.on(&[CAST_EXPR], inferred_cast)],
+    ),
+    safe(
+        "known-types",
+        "Drops an annotation that says the type which the value is known to have.",
+        &[("let a:u8=u;a", "let a=u;a")],
+        &[
+            SameTypes.on(&[LET_STMT], known_type),
+            SameTypes.on(&[LET_STMT], slice_type),
+        ],
+    ),
+    safe(
+        "turbofish",
+        "Moves the type of a binding that is used once into its call, so that it can be \
+         inlined.",
+        &[("let a:u8=v.iter().sum();a", "let a=v.iter().sum::<u8>();a")],
+        &[SameTypes.on(&[LET_STMT, RET_TYPE], to_turbofish)],
+    ),
+    safe(
+        "annotated-lets",
+        "Moves a turbofish to the binding.",
+        &[(
+            "let a=s.parse::<u8>().unwrap();a",
+            "let a:u8=s.parse().unwrap();a",
+        )],
+        &[JoinSameTypes.on(&[LET_STMT], from_turbofish)],
+    ),
 ];
 
 /// Whether the first use of a binding could tell the compiler its type, and need not know it.
@@ -236,12 +296,6 @@ fn inferred_cast(_: &Context, cast: Node) -> Option<Edit> {
     Some(Edit::replace(ty, code!["_"]).blamed_for(cast))
 }
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("known-types", &[LET_STMT], known_type),
-    Rule::safe("known-types", &[LET_STMT], slice_type),
-    Rule::safe("turbofish", &[LET_STMT, RET_TYPE], to_turbofish),
-];
-
 /// `let a:u8=b` → `let a=b`, where `b` is one.
 fn known_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let (pattern, ty, value) = (statement.pattern()?, statement.ty()?, statement.expr()?);
@@ -333,8 +387,6 @@ fn to_turbofish<'t>(cx: &Context<'t>, owner: Node<'t>) -> Option<Edit> {
             .forced(),
     )
 }
-
-pub const JOIN: &[Rule] = &[Rule::safe("annotated-lets", &[LET_STMT], from_turbofish)];
 
 /// `let a=b.sum::<u8>()` → `let a:u8=b.sum()`
 fn from_turbofish<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {

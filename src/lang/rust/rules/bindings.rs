@@ -1,26 +1,54 @@
 //! Shorter ways to bind names.
 
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::may_write;
 use crate::lang::rust::analysis::types::is_primitive;
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, joined};
+use crate::lang::rust::edit::{Code, Context, Edit, code, joined};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const TIDY: &[Rule] = &[
-    Rule::safe("needless-mut", &[IDENT_PAT], needless_mut),
-    Rule::safe("patterns", &[RECORD_PAT_FIELD_LIST], unused_fields),
-    Rule::safe(
-        "patterns",
-        &[TUPLE_PAT, TUPLE_STRUCT_PAT],
-        wildcards_to_rest,
+pub const RULES: &[Rule] = &[
+    safe(
+        "needless-mut",
+        "Drops `mut` from a binding that nothing changes.",
+        &[("let mut a=v;a.len()", "let a=v;a.len()")],
+        &[Tidy.on(&[IDENT_PAT], needless_mut)],
     ),
-    Rule::safe("patterns", &[REST_PAT], rest_to_wildcard),
-];
-
-pub const JOIN: &[Rule] = &[
-    Rule::safe("suffixes", &[LET_STMT], annotation_to_suffix),
-    Rule::safe("joined-lets", &[LET_STMT], join_lets),
-    Rule::safe("short-self", &[FN], short_self),
+    safe(
+        "patterns",
+        "Writes `..` or `_` for the unused parts of a pattern, whichever is shorter.",
+        &[(
+            "match(n,u,Some(b)){(1,_,_)=>1,(_,_,Some(..))=>2,_=>3}",
+            "match(n,u,Some(b)){(1,..)=>1,(..,Some(_))=>2,_=>3}",
+        )],
+        &[
+            Tidy.on(&[RECORD_PAT_FIELD_LIST], unused_fields),
+            Tidy.on(&[TUPLE_PAT, TUPLE_STRUCT_PAT], wildcards_to_rest),
+            Tidy.on(&[REST_PAT], rest_to_wildcard),
+        ],
+    ),
+    safe(
+        "joined-lets",
+        "Binds several values in one `let`, if none needs another.",
+        &[
+            ("let a=n+1;let c=u*2;(a,c)", "let(a,c)=(n+1,u*2);(a,c)"),
+            (
+                "let a=0u8;let c=0u8;let d=0u8;a+c+d",
+                "let[a,c,d]=[0u8;3];a+c+d",
+            ),
+        ],
+        &[Join.on(&[LET_STMT], join_lets)],
+    ),
+    safe(
+        "short-self",
+        "Gives `self` a short name in a method that uses it often.",
+        &[(
+            "struct A(u8);impl A{fn b(&self)->u8{self.0+self.0*self.0*self.0}}A(2).b()",
+            "struct A(u8);impl A{fn b(&self)->u8{let this=self;this.0+this.0*this.0*this.0}}\
+             A(2).b()",
+        )],
+        &[Join.on(&[FN], short_self)],
+    ),
 ];
 
 /// `let mut a=1;f(a)` → `let a=1;f(a)`

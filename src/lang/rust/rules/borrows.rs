@@ -1,20 +1,35 @@
 //! Borrows and captures that the compiler would make itself.
 
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::types::{dereferenced, element};
-use crate::lang::rust::edit::{Context, Edit, Rule, code, placed};
+use crate::lang::rust::edit::{Context, Edit, code, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::token::listed;
 
-pub const SAME_MIR: &[Rule] = &[
-    Rule::safe("receivers", &[PAREN_EXPR], borrowed_receiver),
-    Rule::safe("needless-move", &[MOVE_KW], needless_move),
-];
-
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("borrows", &[PREFIX_EXPR], undone_borrow),
-    Rule::safe("borrows", &[PAREN_EXPR], automatic_borrow),
-    Rule::safe("borrows", &[REF_EXPR], needless_reborrow),
+pub const RULES: &[Rule] = &[
+    safe(
+        "receivers",
+        "Drops a borrow or a `*` before a method, if the same method is called.",
+        &[("(&v).len()+(*s).len()", "v.len()+s.len()")],
+        &[SameMir.on(&[PAREN_EXPR], borrowed_receiver)],
+    ),
+    safe(
+        "needless-move",
+        "Drops `move` from a closure that captures nothing.",
+        &[("Some(n).map(move|a|a+1)", "Some(n).map(|a|a+1)")],
+        &[SameMir.on(&[MOVE_KW], needless_move)],
+    ),
+    safe(
+        "borrows",
+        "Drops a borrow that a call, an index or a field would make anyway.",
+        &[("let mut a=v;(&mut a).push(1);a", "let mut a=v;a.push(1);a")],
+        &[
+            SameTypes.on(&[PREFIX_EXPR], undone_borrow),
+            SameTypes.on(&[PAREN_EXPR], automatic_borrow),
+            SameTypes.on(&[REF_EXPR], needless_reborrow),
+        ],
+    ),
 ];
 
 /// `move||a` → `||a`, where it captures nothing or takes it all anyway.

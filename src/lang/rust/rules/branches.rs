@@ -2,26 +2,68 @@
 
 use super::idioms::std_method;
 use super::punctuation::may_be_tail;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::jump_target;
 use crate::lang::rust::analysis::types::{dereferenced, is_primitive};
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, operand, wrapped};
+use crate::lang::rust::edit::{Code, Context, Edit, code, operand, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const TIDY: &[Rule] = &[
-    Rule::safe("tail-jumps", &[RETURN_EXPR, CONTINUE_EXPR], tail_jump),
-    Rule::safe("branches", &[IF_EXPR], empty_else),
-    Rule::safe("branches", &[IF_EXPR], nested_if),
-];
-
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("guard-clauses", &[IF_EXPR], guard_clause),
-    Rule::safe("returns-as-breaks", &[RETURN_EXPR], return_to_break),
-    Rule::safe("conditions", &[IF_EXPR], boolean_if),
-    Rule::safe("conditions", &[IF_EXPR], swap_branches),
-    Rule::safe("conditions", &[IF_EXPR], shared_target),
-    Rule::safe("conditions", &[PREFIX_EXPR], negated_comparison),
+pub const RULES: &[Rule] = &[
+    safe(
+        "tail-jumps",
+        "Drops a `return` or `continue` that skips nothing.",
+        &[("if b{return 1;}else{return 2}", "if b{1}else{2}")],
+        &[Tidy.on(&[RETURN_EXPR, CONTINUE_EXPR], tail_jump)],
+    ),
+    safe(
+        "branches",
+        "Joins nested `if`s, and drops an empty `else`.",
+        &[(
+            "if b||n>0{if u>1{show(n)}}else{}",
+            "if(b||n>0)&&u>1{show(n)}",
+        )],
+        &[
+            Tidy.on(&[IF_EXPR], empty_else),
+            Tidy.on(&[IF_EXPR], nested_if),
+        ],
+    ),
+    safe(
+        "guard-clauses",
+        "Makes a branch of what follows an early `return` or `continue`.",
+        &[
+            ("if b{return 1}2", "if b{1}else{2}"),
+            (
+                "for a in v{if a==u{continue}show(a)}",
+                "for a in v{if a!=u{show(a)}}",
+            ),
+        ],
+        &[SameTypes.on(&[IF_EXPR], guard_clause)],
+    ),
+    safe(
+        "returns-as-breaks",
+        "Writes `break` for a `return` from a last loop, so that its function can be inlined.",
+        &[("loop{if u<99{return n}}", "loop{if u<99{break n}}")],
+        &[SameTypes.on(&[RETURN_EXPR], return_to_break)],
+    ),
+    safe(
+        "conditions",
+        "Writes logic for an `if` of truths, and turns a condition round where that is shorter.",
+        &[
+            (
+                "[if b{true}else{n>0},if b{false}else{true},!(n==1)]",
+                "[b||n>0,!b,n!=1]",
+            ),
+            ("if n>=1{u}else{2}", "if n<1{2}else{u}"),
+        ],
+        &[
+            SameTypes.on(&[IF_EXPR], boolean_if),
+            SameTypes.on(&[IF_EXPR], swap_branches),
+            SameTypes.on(&[IF_EXPR], shared_target),
+            SameTypes.on(&[PREFIX_EXPR], negated_comparison),
+        ],
+    ),
 ];
 
 /// Whether nothing of `body` runs after `node`, and what `node` gives is what `body` gives.

@@ -3,20 +3,64 @@
 use super::idioms::{is_idle, std_method};
 use super::iterators::{is_iterator, iterated};
 use super::punctuation::is_place;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::types::{dereferenced, element, is_primitive};
-use crate::lang::rust::edit::{Context, Edit, Rule, code, operand};
+use crate::lang::rust::edit::{Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("constructors", &[CALL_EXPR], constructor),
-    Rule::safe("conversions", &[CALL_EXPR, METHOD_CALL_EXPR], into_string),
-    Rule::safe("strings", &[CALL_EXPR, METHOD_CALL_EXPR], format_string),
-    Rule::safe("methods", &[METHOD_CALL_EXPR], shorter_method),
-    Rule::safe("limits", &[PATH_EXPR], limit),
-    Rule::safe("limits", &[USE_TREE], limits_module),
+pub const RULES: &[Rule] = &[
+    safe(
+        "constructors",
+        "Writes the shortest call that makes the same value, and drops a capacity that cannot \
+         be seen.",
+        &[
+            ("(u64::from(u),std::cmp::max(n,2))", "(u as u64,n.max(2))"),
+            (
+                "f::<Vec<u8>>(Vec::with_capacity(9))",
+                "f::<Vec<u8>>(vec![])",
+            ),
+        ],
+        &[SameTypes.on(&[CALL_EXPR], constructor)],
+    ),
+    safe(
+        "conversions",
+        "Writes `.into()` where only a `String` will do.",
+        &[(
+            r#"fn g(a:String){show(a)}fn main(){g(String::from("b"))}"#,
+            r#"fn g(a:String){show(a)}fn main(){g("b".into())}"#,
+        )],
+        &[SameTypes.on(&[CALL_EXPR, METHOD_CALL_EXPR], into_string)],
+    ),
+    safe(
+        "strings",
+        "Makes a `String` of a `&str` in the shortest way.",
+        &[(
+            r#"["a".to_string(),String::from("{"),s.trim().to_string()]"#,
+            r#"[format!("a"),"{".to_owned(),s.trim().to_owned()]"#,
+        )],
+        &[SameTypes.on(&[CALL_EXPR, METHOD_CALL_EXPR], format_string)],
+    ),
+    safe(
+        "methods",
+        "Calls a shorter method or operator that does the same for the receiver's type.",
+        &[(
+            "(u.clone(),s.chars().skip(2).next())",
+            "(u,s.chars().nth(2))",
+        )],
+        &[SameTypes.on(&[METHOD_CALL_EXPR], shorter_method)],
+    ),
+    safe(
+        "limits",
+        "Names a number type's limits without `std::` or a call.",
+        &[("[std::u8::MAX,u8::max_value()]", "[u8::MAX,u8::MAX]")],
+        &[
+            SameTypes.on(&[PATH_EXPR], limit),
+            SameTypes.on(&[USE_TREE], limits_module),
+        ],
+    ),
 ];
 
 /// The path that a call calls, without any modules before a type.

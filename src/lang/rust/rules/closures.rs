@@ -1,18 +1,41 @@
 //! Closures for functions, and functions for methods and closures.
 
 use super::inline_items::{common_home, plain_function};
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, joined, operand};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Code, Context, Edit, code, joined, operand};
 use crate::lang::rust::names::mark::has_foreign_attribute;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::precedence::Precedence;
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("closures", &[FN], function_to_closure),
-    Rule::safe("closures", &[CLOSURE_EXPR], forwarding_closure),
-    Rule::safe("closures", &[CLOSURE_EXPR], string_closure),
-    Rule::safe("closures", &[PATH_EXPR], path_to_closure),
-    Rule::safe("free-functions", &[FN], free_function),
+pub const RULES: &[Rule] = &[
+    safe(
+        "closures",
+        "Makes a closure of a function that one other calls, and passes a function where a \
+         closure only calls it.",
+        &[
+            (
+                "fn g(a:u8){show(a)}fn main(){g(1);g(2)}",
+                "fn main(){let g=|a:u8|{show(a)};g(1);g(2)}",
+            ),
+            ("Some(n).map(|a|f(a))", "Some(n).map(f)"),
+        ],
+        &[
+            SameTypes.on(&[FN], function_to_closure),
+            SameTypes.on(&[CLOSURE_EXPR], forwarding_closure),
+            SameTypes.on(&[CLOSURE_EXPR], string_closure),
+            SameTypes.on(&[PATH_EXPR], path_to_closure),
+        ],
+    ),
+    safe(
+        "free-functions",
+        "Makes a function of a method, if the type of every receiver is known.",
+        &[(
+            "struct A;impl A{fn b(&self)->Self{A}}fn main(){let c:A=A;c.b();}",
+            "struct A;fn b(this:&A)->A{A}impl A{}fn main(){let c:A=A;b(&c);}",
+        )],
+        &[SameTypes.on(&[FN], free_function)],
+    ),
 ];
 
 /// `fn f(a:u8)->u8{a}fn g(){f(1)}` → `fn g(){let f=|a:u8|->u8{a};f(1)}`

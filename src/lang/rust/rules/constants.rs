@@ -2,14 +2,39 @@
 
 use super::inline_items::{common_home, uses_of};
 use super::inline_lets::{can_move, is_literal, spread_literal};
-use crate::lang::rust::edit::{Context, Edit, Rule, code, placed};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("inlined-constants", &[CONST, STATIC], inline_constant),
-    Rule::safe("constants-as-lets", &[CONST, STATIC], constant_to_let),
-    Rule::safe("statics", &[STATIC], static_to_const),
+pub const RULES: &[Rule] = &[
+    safe(
+        "inlined-constants",
+        "Writes a constant's value where it is used, with a suffix if its type needs one.",
+        &[(
+            "const A:usize=3;fn main(){show([0;A])}",
+            "fn main(){show([0;3])}",
+        )],
+        &[SameTypes.on(&[CONST, STATIC], inline_constant)],
+    ),
+    safe(
+        "constants-as-lets",
+        "Binds a small constant with `let`, if one function has all its uses.",
+        &[(
+            "const A:[u8;2]=[1,2];fn main(){show(0);show(A)}",
+            "fn main(){show(0);let A:[u8;2]=[1,2];show(A)}",
+        )],
+        &[SameTypes.on(&[CONST, STATIC], constant_to_let)],
+    ),
+    safe(
+        "statics",
+        "Writes `const` for `static`, where neither its address nor a change can be seen.",
+        &[(
+            "static A:u8=1;fn main(){show(A)}",
+            "const A:u8=1;fn main(){show(A)}",
+        )],
+        &[SameTypes.on(&[STATIC], static_to_const)],
+    ),
 ];
 
 /// `const A:u8=1;f(A)` → `f(1)`

@@ -1,48 +1,55 @@
 //! Format strings, and the macros that print them.
 
 use super::punctuation::is_place;
+use super::record::{Rule, Stage::*, bold, safe};
 use crate::lang::rust::analysis::types::{dereferenced, is_primitive};
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code};
+use crate::lang::rust::edit::{Code, Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::format::{Format, Hole, Piece, Setting, Value};
 use crate::lang::rust::syntax::precedence::Precedence;
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, Token, literal};
 
-pub const OPEN: &[Rule] = &[Rule::safe(
-    "format-arguments",
-    &[MACRO_EXPR],
-    spell_out_captures,
-)];
-
-pub const TIDY: &[Rule] = &[
-    Rule::safe("joined-prints", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, None)
-    }),
-    Rule::safe("format-arguments", &[MACRO_EXPR], fold_literals),
-    Rule::safe("format-arguments", &[REF_EXPR], needless_borrow),
-];
-
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("joined-prints", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, Some(false))
-    }),
-    // If a later value panics, the earlier text is lost.
-    Rule::bold("joined-prints-that-may-panic", &[EXPR_STMT], |cx, node| {
-        join_prints(cx, node, Some(true))
-    }),
-    Rule::safe("format-arguments", &[MACRO_EXPR], plainer_holes),
-    Rule::safe(
+pub const RULES: &[Rule] = &[
+    safe(
         "format-arguments",
-        &[PREFIX_EXPR, METHOD_CALL_EXPR],
-        needless_conversion,
+        "Puts literals and names into a format string, and drops what formatting does anyway.",
+        &[(r#"print!("{} {}","a",&n)"#, r#"print!("a {n}")"#)],
+        &[
+            Open.on(&[MACRO_EXPR], spell_out_captures),
+            Tidy.on(&[MACRO_EXPR], fold_literals),
+            Tidy.on(&[REF_EXPR], needless_borrow),
+            SameTypes.on(&[MACRO_EXPR], plainer_holes),
+            SameTypes.on(&[PREFIX_EXPR, METHOD_CALL_EXPR], needless_conversion),
+            SameTypes.on(&[MACRO_EXPR], to_string),
+            Close.on(&[MACRO_EXPR], capture_names),
+        ],
     ),
-    Rule::safe("format-arguments", &[MACRO_EXPR], to_string),
-];
-
-pub const CLOSE: &[Rule] = &[
-    Rule::safe("format-arguments", &[MACRO_EXPR], capture_names),
-    Rule::safe("raw-newlines", &[MACRO_EXPR], raw_newline),
+    safe(
+        "joined-prints",
+        "Joins two prints, if the second's values can neither print nor panic.",
+        &[(r#"println!("a");print!("{}",n)"#, "print!(\"a\n{}\",n)")],
+        &[
+            Tidy.on(&[EXPR_STMT], |cx, node| join_prints(cx, node, None)),
+            SameTypes.on(&[EXPR_STMT], |cx, node| join_prints(cx, node, Some(false))),
+        ],
+    ),
+    bold(
+        "joined-prints-that-may-panic",
+        "Joins two prints; wrong if a value of the second panics, since the first's text is \
+         then lost.",
+        &[(r#"print!("a");print!("{}",v[0])"#, r#"print!("a{}",v[0])"#)],
+        &[SameTypes.on(&[EXPR_STMT], |cx, node| join_prints(cx, node, Some(true)))],
+    ),
+    safe(
+        "raw-newlines",
+        "Writes `print!` with a line break for `println!`.",
+        &[(
+            r#"println!("a");println!("")"#,
+            "print!(\"a\n\");println!()",
+        )],
+        &[Close.on(&[MACRO_EXPR], raw_newline)],
+    ),
 ];
 
 /// The string and its arguments, without those that nothing reads and with those captured that

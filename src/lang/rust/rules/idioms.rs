@@ -1,24 +1,69 @@
 //! Shorter panics, comparisons and operators.
 
+use super::record::{Rule, Stage::*, bold, safe};
 use crate::lang::rust::analysis::types::is_primitive;
-use crate::lang::rust::edit::{Context, Edit, Rule, code, operand, placed};
+use crate::lang::rust::edit::{Context, Edit, code, operand, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal, macros};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("panic-messages", &[MACRO_EXPR], panic_message),
-    Rule::safe("panic-messages", &[METHOD_CALL_EXPR], expect),
-    Rule::bold("assertions", &[EXPR_STMT], assertion),
-    Rule::bold("unchecked-results", &[METHOD_CALL_EXPR], unchecked_result),
-    Rule::safe("comparisons", &[BIN_EXPR], comparison),
-    Rule::bold("signed-comparisons", &[BIN_EXPR], |cx, node| {
-        against_zero(cx, node, true)
-    }),
-    Rule::safe("comparisons", &[METHOD_CALL_EXPR], is_empty),
-    Rule::safe("operators", &[BIN_EXPR], compound_assignment),
-    Rule::safe("operators", &[BIN_EXPR], eager_logic),
+pub const RULES: &[Rule] = &[
+    safe(
+        "panic-messages",
+        "Drops the message of a panic, unless the program can read it.",
+        &[(
+            r#"assert_eq!(n,1,"no");v.first().expect("none");unreachable!("odd")"#,
+            "assert!(n==1);v.first().unwrap();todo!()",
+        )],
+        &[
+            SameTypes.on(&[MACRO_EXPR], panic_message),
+            SameTypes.on(&[METHOD_CALL_EXPR], expect),
+        ],
+    ),
+    bold(
+        "assertions",
+        "Drops an assertion; wrong if it fails or has an effect.",
+        &[("assert!(n<99);n", "n")],
+        &[SameTypes.on(&[EXPR_STMT], assertion)],
+    ),
+    bold(
+        "unchecked-results",
+        "Drops `unwrap` from a result that is not used; wrong if it is an error.",
+        &[("stdout().flush().unwrap();", "stdout().flush();")],
+        &[SameTypes.on(&[METHOD_CALL_EXPR], unchecked_result)],
+    ),
+    safe(
+        "comparisons",
+        "Writes the shortest comparison that is the same for the operand's type.",
+        &[(
+            "[n>=5,n<=5,u%3==0,u!=0,b==false,!v.is_empty()]",
+            "[n>4,n<6,u%3<1,u>0,!b,v.len()>0]",
+        )],
+        &[
+            SameTypes.on(&[BIN_EXPR], comparison),
+            SameTypes.on(&[METHOD_CALL_EXPR], is_empty),
+        ],
+    ),
+    bold(
+        "signed-comparisons",
+        "Writes `<1` for `==0` and `>0` for `!=0`; wrong if the number is negative.",
+        &[("n*n%3==0", "n*n%3<1")],
+        &[SameTypes.on(&[BIN_EXPR], |cx, node| against_zero(cx, node, true))],
+    ),
+    safe(
+        "operators",
+        "Writes `*=` and the like for numbers, and `&` for `&&` where the right side does \
+         nothing.",
+        &[
+            ("let mut a=n;a=a*2;a", "let mut a=n;a*=2;a"),
+            ("v.is_empty()&&b", "v.is_empty()&b"),
+        ],
+        &[
+            SameTypes.on(&[BIN_EXPR], compound_assignment),
+            SameTypes.on(&[BIN_EXPR], eager_logic),
+        ],
+    ),
 ];
 
 /// The name of the method that a call calls, if it can only be one of `std`'s.

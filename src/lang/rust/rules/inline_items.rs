@@ -1,18 +1,27 @@
 //! Functions that are shorter where they are called.
 
 use super::inline_lets::{can_move, sees_same_items};
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::jump_target;
 use crate::lang::rust::analysis::types::{has_default_numbers, written};
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, wrapped};
+use crate::lang::rust::edit::{Code, Context, Edit, code, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::precedence::{self};
 use crate::lang::rust::syntax::token::MARK;
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("inlined-functions", &[FN], inline_function),
-    Rule::safe("inlined-functions", &[CALL_EXPR], call_closure),
-];
+pub const RULES: &[Rule] = &[safe(
+    "inlined-functions",
+    "Makes a block of a function or closure that is called once and never returns early.",
+    &[(
+        "fn g(a:i32)->i32{a+1}fn main(){show(g(num()))}",
+        "fn main(){show({let a:i32=num();a+1})}",
+    )],
+    &[
+        SameTypes.on(&[FN], inline_function),
+        SameTypes.on(&[CALL_EXPR], call_closure),
+    ],
+)];
 
 /// The uses of a free-standing item that can be taken away.
 pub fn uses_of<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Vec<Node<'t>>> {

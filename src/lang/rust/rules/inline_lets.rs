@@ -2,17 +2,23 @@
 
 use super::bindings::suffixed;
 use super::punctuation::is_place;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::{Effects, RECEIVER, may_write};
 use crate::lang::rust::analysis::types::{has_default_numbers, is_primitive};
-use crate::lang::rust::edit::{Context, Edit, Rule, code, placed, wrapped};
+use crate::lang::rust::edit::{Context, Edit, code, placed, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("inlined-lets", &[LET_STMT], inline_literal),
-    Rule::safe("inlined-lets", &[LET_STMT], inline_alias),
-    Rule::safe("inlined-lets", &[LET_STMT], inline_single_use),
-];
+pub const RULES: &[Rule] = &[safe(
+    "inlined-lets",
+    "Writes a value where it is used, if it passes nothing whose effects could tell.",
+    &[("let a=n.abs();a+1", "n.abs()+1")],
+    &[
+        SameTypes.on(&[LET_STMT], inline_literal),
+        SameTypes.on(&[LET_STMT], inline_alias),
+        SameTypes.on(&[LET_STMT], inline_single_use),
+    ],
+)];
 
 /// How many statements a value may move past.
 const MAX_DISTANCE: usize = 64;

@@ -1,21 +1,52 @@
 //! Shorter ways to walk and to build collections.
 
 use super::idioms::{is_largest, std_method};
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::Edition;
 use crate::lang::rust::analysis::types::{dereferenced, element};
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("ranges", &[RANGE_EXPR], range),
-    Rule::safe("iteration", &[FOR_EXPR], iteration),
-    Rule::safe("iteration", &[METHOD_CALL_EXPR], counted_by_zip),
-    Rule::safe("arrays", &[MACRO_EXPR], array_for_vector),
+pub const RULES: &[Rule] = &[
+    safe(
+        "ranges",
+        "Writes the shortest range that gives the same numbers.",
+        &[(
+            "for a in 1..=2{show(&s[0..a])}",
+            "for a in 1..3{show(&s[..a])}",
+        )],
+        &[SameTypes.on(&[RANGE_EXPR], range)],
+    ),
+    safe(
+        "iteration",
+        "Walks a collection without `.iter()`, and counts with `zip`.",
+        &[("for a in v.iter(){show(a)}", "for a in&v{show(a)}")],
+        &[
+            SameTypes.on(&[FOR_EXPR], iteration),
+            SameTypes.on(&[METHOD_CALL_EXPR], counted_by_zip),
+        ],
+    ),
+    safe(
+        "arrays",
+        "Writes an array for a small `vec!` that is only used as a slice.",
+        &[(
+            "let a=vec![n,2];(a[0],a.len())",
+            "let a=[n,2];(a[0],a.len())",
+        )],
+        &[SameTypes.on(&[MACRO_EXPR], array_for_vector)],
+    ),
+    safe(
+        "from-iter",
+        "Writes `from_iter` for `collect` with a type.",
+        &[(
+            "let a:Vec<_>=s.bytes().collect();a",
+            "let a=Vec::from_iter(s.bytes());a",
+        )],
+        &[JoinSameTypes.on(&[METHOD_CALL_EXPR], from_iter)],
+    ),
 ];
-
-pub const JOIN: &[Rule] = &[Rule::safe("from-iter", &[METHOD_CALL_EXPR], from_iter)];
 
 /// What can stand for `a.iter()` where anything iterable will do.
 pub fn iterated<'t>(

@@ -1,16 +1,24 @@
 //! The shortest spelling of each literal.
 
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
 use crate::lang::rust::syntax::{Node, Token, literal};
 
-pub const TIDY: &[Rule] = &[
-    Rule::safe("literals", &[LITERAL], spelling),
-    Rule::safe("literals", &[ARRAY_EXPR, ARG_LIST], repeated_elements),
-];
-
-pub const CLOSE: &[Rule] = &[Rule::safe("literals", &[LITERAL], truth)];
+pub const RULES: &[Rule] = &[safe(
+    "literals",
+    "Spells each literal in the shortest way.",
+    &[(
+        r"(0x0f_u8,1_000,1000.0,'\x41',[0,0,0],true)",
+        "(15u8,1000,1e3,'A',[0;3],1>0)",
+    )],
+    &[
+        Tidy.on(&[LITERAL], spelling),
+        Tidy.on(&[ARRAY_EXPR, ARG_LIST], repeated_elements),
+        Close.on(&[LITERAL], truth),
+    ],
+)];
 
 /// `0x0f_u8` → `15u8`, `1000.0` → `1e3`, `"\x41\n"` → `"A⏎"`
 fn spelling(_: &Context, node: Node) -> Option<Edit> {

@@ -1,22 +1,53 @@
 //! Shorter loops.
 
 use super::branches::negation;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::{jump_target, may_write};
-use crate::lang::rust::edit::{Context, Edit, Rule, code, operand};
+use crate::lang::rust::edit::{Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const TIDY: &[Rule] = &[
-    Rule::safe("loops", &[WHILE_EXPR], while_true),
-    Rule::safe("loops", &[LABEL], needless_label),
-];
-
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("loop-conditions", &[LOOP_EXPR], loop_to_while),
-    Rule::safe("loop-conditions", &[LOOP_EXPR], loop_to_while_let),
-    Rule::safe("counted-loops", &[WHILE_EXPR], while_to_for),
-    Rule::safe("for-each", &[METHOD_CALL_EXPR], for_each),
+pub const RULES: &[Rule] = &[
+    safe(
+        "loops",
+        "Writes `loop` for `while true`, and drops a label that names the innermost loop.",
+        &[("'a:while true{if u<99{break 'a}}", "loop{if u<99{break}}")],
+        &[
+            Tidy.on(&[WHILE_EXPR], while_true),
+            Tidy.on(&[LABEL], needless_label),
+        ],
+    ),
+    safe(
+        "loop-conditions",
+        "Makes a `while` of a `loop` that starts or ends with its test.",
+        &[(
+            "let mut a=0;loop{if a==u{break}a+=1}a",
+            "let mut a=0;while a!=u{a+=1}a",
+        )],
+        &[
+            SameTypes.on(&[LOOP_EXPR], loop_to_while),
+            SameTypes.on(&[LOOP_EXPR], loop_to_while_let),
+        ],
+    ),
+    safe(
+        "counted-loops",
+        "Makes a `for` of a `while` that counts by one to a bound that stays fixed.",
+        &[(
+            "let mut a=u;while a<9{show(a);a+=1}",
+            "for a in u..9{show(a);}",
+        )],
+        &[SameTypes.on(&[WHILE_EXPR], while_to_for)],
+    ),
+    safe(
+        "for-each",
+        "Makes a `for` of `for_each`, if its closure never returns early.",
+        &[(
+            "v.iter().for_each(|a|show(a));",
+            "for a in v.iter(){show(a)};",
+        )],
+        &[SameTypes.on(&[METHOD_CALL_EXPR], for_each)],
+    ),
 ];
 
 /// `loop{match a{Some(b)=>c,_=>break}}` → `while let Some(b)=a{c}`

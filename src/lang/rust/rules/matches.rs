@@ -1,18 +1,37 @@
 //! Shorter patterns and arms, and the choice between `match` and `if`.
 
 use super::branches::{is_empty, negation};
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::types::is_primitive;
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, operand};
+use crate::lang::rust::edit::{Code, Context, Edit, code, operand};
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence, is_block_like};
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("matches", &[MATCH_ARM], last_arm),
-    Rule::safe("matches", &[MATCH_ARM], join_arms),
-    Rule::safe("matches", &[MATCH_EXPR], match_to_if),
-    Rule::safe("if-let", &[IF_EXPR], if_let_to_match),
+pub const RULES: &[Rule] = &[
+    safe(
+        "matches",
+        "Ends a `match` with `_`, joins arms that do the same, and writes `if` for two arms.",
+        &[(
+            "match v.get(1){None=>1,Some(a)=>*a}",
+            "match v.get(1){Some(a)=>*a,_=>1}",
+        )],
+        &[
+            SameTypes.on(&[MATCH_ARM], last_arm),
+            SameTypes.on(&[MATCH_ARM], join_arms),
+            SameTypes.on(&[MATCH_EXPR], match_to_if),
+        ],
+    ),
+    safe(
+        "if-let",
+        "Writes `match` for an `if let` with an `else`.",
+        &[(
+            "if let Some(a)=v.get(1){*a}else{u}",
+            "match v.get(1){Some(a)=>*a,_=>u}",
+        )],
+        &[SameTypes.on(&[IF_EXPR], if_let_to_match)],
+    ),
 ];
 
 /// The bindings that a pattern makes.

@@ -1,4 +1,4 @@
-//! The rewrites, in stages by what must vouch for them.
+//! The rules. Each file has the records of its own, and the functions that find their edits.
 
 mod aliases;
 mod annotations;
@@ -17,72 +17,55 @@ mod literals;
 mod loops;
 mod matches;
 mod punctuation;
+mod record;
 mod results;
 mod signatures;
 mod statements;
 mod types;
 mod unused;
+pub mod whole_file;
 
-use super::edit::Rule;
-use super::imports;
+pub use record::{Finder, Rule, Stage};
 
-/// Spells out shorthand, so that each use of a name is a token of its own.
-pub const OPEN: &[&[Rule]] = &[formats::OPEN, punctuation::OPEN];
+use crate::core::rule::RuleId;
 
-/// Syntax and scopes show these to be safe, and the result is sure to compile.
-pub const TIDY: &[&[Rule]] = &[
-    unused::TIDY,
-    punctuation::TIDY,
-    branches::TIDY,
-    loops::TIDY,
-    formats::TIDY,
-    literals::TIDY,
-    bindings::TIDY,
-];
+/// Where two edits of one round meet, that of the earlier rule is made.
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    const FILES: &[&[Rule]] = &[
+        whole_file::RULES,
+        unused::RULES,
+        punctuation::RULES,
+        types::RULES,
+        constants::RULES,
+        inline_items::RULES,
+        closures::RULES,
+        loops::RULES,
+        inline_lets::RULES,
+        statements::RULES,
+        annotations::RULES,
+        signatures::RULES,
+        borrows::RULES,
+        results::RULES,
+        branches::RULES,
+        matches::RULES,
+        formats::RULES,
+        idioms::RULES,
+        calls::RULES,
+        iterators::RULES,
+        literals::RULES,
+        bindings::RULES,
+        aliases::RULES,
+    ];
+    FILES.iter().copied().flatten()
+}
 
-/// Safe where the compiler makes the same MIR of the result.
-pub const SAME_MIR: &[&[Rule]] = &[
-    unused::SAME_MIR,
-    annotations::SAME_MIR,
-    signatures::SAME_MIR,
-    borrows::SAME_MIR,
-];
+pub fn finders(stages: &[Stage]) -> Vec<(RuleId, &'static Finder)> {
+    let all = all().flat_map(|rule| rule.action.iter().map(|finder| (rule.id, finder)));
+    all.filter(|(_, finder)| stages.contains(&finder.stage))
+        .collect()
+}
 
-/// Safe where the result compiles and every binding keeps its type.
-pub const SAME_TYPES: &[&[Rule]] = &[
-    types::SAME_TYPES,
-    constants::SAME_TYPES,
-    inline_items::SAME_TYPES,
-    closures::SAME_TYPES,
-    loops::SAME_TYPES,
-    inline_lets::SAME_TYPES,
-    statements::SAME_TYPES,
-    annotations::SAME_TYPES,
-    borrows::SAME_TYPES,
-    results::SAME_TYPES,
-    branches::SAME_TYPES,
-    matches::SAME_TYPES,
-    formats::SAME_TYPES,
-    idioms::SAME_TYPES,
-    calls::SAME_TYPES,
-    iterators::SAME_TYPES,
-];
-
-/// These would hide chances from the stages above.
-pub const JOIN: &[&[Rule]] = &[bindings::JOIN, imports::JOIN];
-
-/// The same, and those among them that need the compiler.
-pub const JOIN_SAME_TYPES: &[&[Rule]] = &[
-    types::JOIN,
-    iterators::JOIN,
-    annotations::JOIN,
-    bindings::JOIN,
-    aliases::JOIN,
-    imports::JOIN,
-];
-
-/// Shorthand, once the names are chosen.
-pub const CLOSE: &[&[Rule]] = &[formats::CLOSE, punctuation::CLOSE, literals::CLOSE];
-
+#[cfg(test)]
+pub mod examples;
 #[cfg(test)]
 mod tests;

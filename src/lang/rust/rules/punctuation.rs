@@ -1,43 +1,80 @@
 //! Commas, semicolons, brackets and braces that can go.
 
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, is_block_like};
 use crate::lang::rust::syntax::{Node, macros};
 
-pub const OPEN: &[Rule] = &[
-    Rule::safe(
+pub const RULES: &[Rule] = &[
+    safe(
         "field-shorthand",
-        &[RECORD_EXPR_FIELD, RECORD_PAT_FIELD],
-        spell_out_field,
+        "Names a field once where its value has the same name.",
+        &[(
+            "struct A{n:i32,c:u8}A{n:n,c:u}.n",
+            "struct A{n:i32,c:u8}A{n,c:u}.n",
+        )],
+        &[
+            Open.on(&[RECORD_EXPR_FIELD, RECORD_PAT_FIELD], spell_out_field),
+            Close.on(&[RECORD_EXPR_FIELD, RECORD_PAT_FIELD], field_shorthand),
+        ],
     ),
-    Rule::safe("macro-braces", &[MACRO_EXPR], macro_with_parentheses),
-];
-
-pub const TIDY: &[Rule] = &[
-    Rule::safe("separators", &[COMMA], needless_comma),
-    Rule::safe("separators", &[SEMICOLON], needless_semicolon),
-    Rule::safe("separators", &[PIPE], leading_pipe),
-    Rule::safe("parentheses", &[PAREN_EXPR], parentheses),
-    Rule::safe("parentheses", &[PAREN_PAT, PAREN_TYPE], other_parentheses),
-    Rule::safe("braces", &[BLOCK_EXPR], braces),
-    Rule::safe("braces", &[BLOCK_EXPR], braces_of_statement),
-    Rule::safe("braces", &[MATCH_ARM], unit_arm),
-    Rule::safe(
+    safe(
+        "macro-braces",
+        "Calls a standard macro with braces, which need no semicolon.",
+        &[(r#"print!("a");n"#, r#"print!{"a"}n"#)],
+        &[
+            Open.on(&[MACRO_EXPR], macro_with_parentheses),
+            Close.on(&[MACRO_EXPR], macro_with_braces),
+        ],
+    ),
+    safe(
+        "separators",
+        "Drops needless commas and pipes, and a semicolon after what is surely `()`.",
+        &[(
+            "match n{1=>{},2=>show(b),_=>show(u),}",
+            "match n{1=>{}2=>show(b),_=>show(u)}",
+        )],
+        &[
+            Tidy.on(&[COMMA], needless_comma),
+            Tidy.on(&[SEMICOLON], needless_semicolon),
+            Tidy.on(&[PIPE], leading_pipe),
+        ],
+    ),
+    safe(
+        "parentheses",
+        "Drops parentheses that precedence makes needless.",
+        &[("(n*2)+(n)", "n*2+n")],
+        &[
+            Tidy.on(&[PAREN_EXPR], parentheses),
+            Tidy.on(&[PAREN_PAT, PAREN_TYPE], other_parentheses),
+        ],
+    ),
+    safe(
+        "braces",
+        "Drops braces that only group, where no drop can be seen to move.",
+        &[("match n{1=>{u}_=>{2}}", "match n{1=>u,_=>2}")],
+        &[
+            Tidy.on(&[BLOCK_EXPR], braces),
+            Tidy.on(&[BLOCK_EXPR], braces_of_statement),
+            Tidy.on(&[MATCH_ARM], unit_arm),
+        ],
+    ),
+    safe(
         "empty-syntax",
-        &[RET_TYPE, GENERIC_PARAM_LIST, WHERE_CLAUSE, ABI],
-        empty_syntax,
+        "Drops `->()`, `<>`, an empty `where` and a last `()`.",
+        &[(
+            "fn main<>()->()where{show(num());()}",
+            "fn main(){show(num());}",
+        )],
+        &[
+            Tidy.on(
+                &[RET_TYPE, GENERIC_PARAM_LIST, WHERE_CLAUSE, ABI],
+                empty_syntax,
+            ),
+            Tidy.on(&[TUPLE_EXPR], unit_tail),
+        ],
     ),
-    Rule::safe("empty-syntax", &[TUPLE_EXPR], unit_tail),
-];
-
-pub const CLOSE: &[Rule] = &[
-    Rule::safe(
-        "field-shorthand",
-        &[RECORD_EXPR_FIELD, RECORD_PAT_FIELD],
-        field_shorthand,
-    ),
-    Rule::safe("macro-braces", &[MACRO_EXPR], macro_with_braces),
 ];
 
 /// `P{x}` → `P{x:x}`

@@ -1,19 +1,52 @@
 //! A `match` that `?` or a method can stand for, and conditions that are already decided.
 
 use super::idioms::std_method;
-use crate::lang::rust::edit::{Context, Edit, Rule, code, operand, wrapped};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code, operand, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
 use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("unwrapping", &[MATCH_EXPR], unwrapping_match),
-    Rule::safe("unwrapping", &[MATCH_EXPR], matches),
-    Rule::safe("unwrapping", &[TRY_EXPR], last_output),
-    Rule::safe("decided-conditions", &[IF_EXPR], decided_if),
-    Rule::safe("needless-else", &[IF_EXPR], else_after_jump),
-    Rule::safe("arithmetic", &[BIN_EXPR], fold_integers),
+pub const RULES: &[Rule] = &[
+    safe(
+        "unwrapping",
+        "Writes `?`, `unwrap`, `unwrap_or` or `matches!` for a `match` that does the same.",
+        &[
+            (
+                "f(match v.first(){Some(a)=>a,_=>todo!()}).pow(2)",
+                "f(v.first().unwrap()).pow(2)",
+            ),
+            ("match n{1|2=>true,_=>false}", "matches!(n,1|2)"),
+        ],
+        &[
+            SameTypes.on(&[MATCH_EXPR], unwrapping_match),
+            SameTypes.on(&[MATCH_EXPR], matches),
+            SameTypes.on(&[TRY_EXPR], last_output),
+        ],
+    ),
+    safe(
+        "decided-conditions",
+        "Keeps only the branch that a literal condition takes, unless the other gives it its \
+         type.",
+        &[("if false{n-1}else{n+1}", "{n+1}")],
+        &[SameTypes.on(&[IF_EXPR], decided_if)],
+    ),
+    safe(
+        "needless-else",
+        "Drops `else` after a branch that leaves.",
+        &[(
+            "for a in v{if a>2{break}else if b{show(a)}show(n)}",
+            "for a in v{if a>2{break}if b{show(a)}show(n)}",
+        )],
+        &[SameTypes.on(&[IF_EXPR], else_after_jump)],
+    ),
+    safe(
+        "arithmetic",
+        "Works out arithmetic on literals, where no overflow is hidden.",
+        &[("n+(2*50-1)", "n+(99)")],
+        &[SameTypes.on(&[BIN_EXPR], fold_integers)],
+    ),
 ];
 
 /// `match a{Ok(b)=>b,Err(e)=>return Err(e)}` → `a?`, `match a{Some(b)=>b,_=>0}` → `a.unwrap_or(0)`

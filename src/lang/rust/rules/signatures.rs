@@ -1,16 +1,47 @@
 //! Lifetimes, bounds and `Self` in their shortest forms.
 
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 
-pub const SAME_MIR: &[Rule] = &[
-    Rule::safe("lifetimes", &[LIFETIME_PARAM], elided_lifetime),
-    Rule::safe("lifetimes", &[LIFETIME], implied_lifetime),
-    Rule::safe("self-type", &[SELF_TYPE_KW], own_name),
-    Rule::safe("self-type", &[PATH_TYPE], self_type),
-    Rule::safe("bounds", &[TYPE_BOUND], unused_bound),
-    Rule::safe("bounds", &[WHERE_CLAUSE], inline_bounds),
+pub const RULES: &[Rule] = &[
+    safe(
+        "lifetimes",
+        "Drops a lifetime that elision supplies, if the MIR is the same.",
+        &[(
+            r#"const A:&'static str="";fn g<'a>(b:&'a u8){}fn main(){}"#,
+            r#"const A:&str="";fn g<>(b:&u8){}fn main(){}"#,
+        )],
+        &[
+            SameMir.on(&[LIFETIME_PARAM], elided_lifetime),
+            SameMir.on(&[LIFETIME], implied_lifetime),
+        ],
+    ),
+    safe(
+        "self-type",
+        "Writes `Self` or the type's name, whichever is shorter.",
+        &[(
+            "struct A;impl A{fn b()->Self{Self}}fn main(){}",
+            "struct A;impl A{fn b()->A{A}}fn main(){}",
+        )],
+        &[
+            SameMir.on(&[SELF_TYPE_KW], own_name),
+            SameMir.on(&[PATH_TYPE], self_type),
+        ],
+    ),
+    safe(
+        "bounds",
+        "Drops a bound that nothing needs, and moves `where` clauses to their parameters.",
+        &[(
+            "fn g<T>(a:T)where T:Ord+Debug{}fn main(){g(1)}",
+            "fn g<T:Ord>(a:T){}fn main(){g(1)}",
+        )],
+        &[
+            SameMir.on(&[TYPE_BOUND], unused_bound),
+            SameMir.on(&[WHERE_CLAUSE], inline_bounds),
+        ],
+    ),
 ];
 
 /// `fn f<'a>(a:&'a u8)->&'a u8` → `fn f(a:&u8)->&u8`, `impl<'a>A<'a>` → `impl A<'_>`

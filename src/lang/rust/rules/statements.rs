@@ -2,19 +2,51 @@
 
 use super::inline_lets::{can_move, path_to};
 use super::punctuation::is_place;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::types::has_default_numbers;
-use crate::lang::rust::edit::{Context, Edit, Rule, code, placed, wrapped};
+use crate::lang::rust::edit::{Context, Edit, code, placed, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::precedence::{is_block_like, starts_with_block};
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("dead-code", &[LET_STMT], unused_let),
-    Rule::safe("dead-code", &[EXPR_STMT], idle_statement),
-    Rule::safe("split-lets", &[LET_STMT], split_let),
-    Rule::safe("first-elements", &[LET_STMT], first_push),
-    Rule::safe("late-lets", &[LET_STMT], late_let),
-    Rule::safe("hoisted-statements", &[BLOCK_EXPR], hoist_statements),
+pub const RULES: &[Rule] = &[
+    safe(
+        "dead-code",
+        "Drops a statement or an unused binding that has no effect and cannot panic.",
+        &[("let a=v.len();let c=n.abs();s.len();u", "n.abs();u")],
+        &[
+            SameTypes.on(&[LET_STMT], unused_let),
+            SameTypes.on(&[EXPR_STMT], idle_statement),
+        ],
+    ),
+    safe(
+        "split-lets",
+        "Parts a `let` of a tuple, so that each member can be inlined.",
+        &[("let(a,c)=(n+1,u*2);a", "let a=n+1;let c=u*2;a")],
+        &[SameTypes.on(&[LET_STMT], split_let)],
+    ),
+    safe(
+        "first-elements",
+        "Puts what is pushed at once into the `vec!`.",
+        &[(
+            "let mut a=vec![];a.push(n);a.push(2);a",
+            "let mut a=vec![n,2];a",
+        )],
+        &[SameTypes.on(&[LET_STMT], first_push)],
+    ),
+    safe(
+        "late-lets",
+        "Declares a binding where it is first assigned.",
+        &[("let a;show(n);a=1;a", "show(n);let a=1;a")],
+        &[SameTypes.on(&[LET_STMT], late_let)],
+    ),
+    safe(
+        "hoisted-statements",
+        "Moves the statements of an inner block before its statement, if the order cannot be \
+         seen.",
+        &[("f({show(n);1})", "show(n);f(1)")],
+        &[SameTypes.on(&[BLOCK_EXPR], hoist_statements)],
+    ),
 ];
 
 /// `let a=f();` → `f();` or nothing, where `a` is not used.

@@ -1,26 +1,72 @@
 //! Shorter declarations of types and modules.
 
 use super::inline_lets::sees_same_items;
+use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::types::is_primitive;
-use crate::lang::rust::edit::{Code, Context, Edit, Rule, code, joined};
+use crate::lang::rust::edit::{Code, Context, Edit, code, joined};
 use crate::lang::rust::names::mark::{derives, has_foreign_attribute};
 use crate::lang::rust::names::{import_path, module_of};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 
-pub const SAME_TYPES: &[Rule] = &[
-    Rule::safe("flat-modules", &[MODULE], flatten_module),
-    Rule::safe("needless-imports", &[USE_TREE], needless_import),
-    Rule::safe("unused-variants", &[VARIANT], unused_variant),
-    Rule::safe("inlined-aliases", &[TYPE_ALIAS], inline_alias),
-    Rule::safe("associated-types", &[PATH_TYPE], associated_type),
+pub const RULES: &[Rule] = &[
+    safe(
+        "flat-modules",
+        "Moves every item to the top level, unless the program can print its paths.",
+        &[(
+            "mod a{pub fn b(){super::c()}}fn c(){}fn main(){a::b()}",
+            "fn b(){c()}fn c(){}fn main(){b()}",
+        )],
+        &[SameTypes.on(&[MODULE], flatten_module)],
+    ),
+    safe(
+        "needless-imports",
+        "Calls an item by its own name and not by an alias.",
+        &[(
+            "use a as b;fn a(){}fn main(){b()}",
+            "fn a(){}fn main(){a()}",
+        )],
+        &[SameTypes.on(&[USE_TREE], needless_import)],
+    ),
+    safe(
+        "unused-variants",
+        "Drops a variant that nothing makes, unless its enum's numbers or layout can be seen.",
+        &[(
+            "enum A{B,C,D}fn main(){f(A::C);}",
+            "enum A{C,}fn main(){f(A::C);}",
+        )],
+        &[SameTypes.on(&[VARIANT], unused_variant)],
+    ),
+    safe(
+        "inlined-aliases",
+        "Writes a type in the place of its alias.",
+        &[(
+            "type A<T>=Vec<T>;fn main(){f::<A<u8>>(vec![]);}",
+            "fn main(){f::<Vec<u8>>(vec![]);}",
+        )],
+        &[SameTypes.on(&[TYPE_ALIAS], inline_alias)],
+    ),
+    safe(
+        "associated-types",
+        "Writes an associated type out, inside the `impl` that sets it.",
+        &[(
+            "struct A;impl Iterator for A{type Item=u8;\
+             fn next(&mut self)->Option<Self::Item>{None}}fn main(){}",
+            "struct A;impl Iterator for A{type Item=u8;fn next(&mut self)->Option<u8>{None}}\
+             fn main(){}",
+        )],
+        &[SameTypes.on(&[PATH_TYPE], associated_type)],
+    ),
+    safe(
+        "tuple-structs",
+        "Numbers the fields of a struct, unless their names are printed.",
+        &[(
+            "struct A{b:u8,c:u8}A{b:u,c:2}.c",
+            "struct A(u8,u8);A(u,2).1",
+        )],
+        &[JoinSameTypes.on(&[RECORD_FIELD_LIST], tuple_struct)],
+    ),
 ];
-
-pub const JOIN: &[Rule] = &[Rule::safe(
-    "tuple-structs",
-    &[RECORD_FIELD_LIST],
-    tuple_struct,
-)];
 
 /// The tokens that name a module or an item, other than its declaration.
 fn mentions<'t>(cx: &Context<'t>, item: Node<'t>) -> Option<Vec<Node<'t>>> {

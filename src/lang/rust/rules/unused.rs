@@ -1,54 +1,124 @@
 //! Tests, attributes, items and imports that the program does not need.
 
-use crate::lang::rust::edit::{Context, Edit, Rule, code};
+use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::edit::{Context, Edit, code};
+use crate::lang::rust::imports::join_imports;
 use crate::lang::rust::names::mark::has_foreign_attribute;
 use crate::lang::rust::names::{import_path, segment_name};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::token::listed;
 
-pub const TIDY: &[Rule] = &[
-    Rule::safe("tests", &[ATTR], test_code),
-    Rule::safe(
-        "unused-items",
-        &[
-            FN,
-            CONST,
-            STATIC,
-            STRUCT,
-            ENUM,
-            UNION,
-            TRAIT,
-            TYPE_ALIAS,
-            MACRO_RULES,
-            MODULE,
-        ],
-        unused_item,
+pub const RULES: &[Rule] = &[
+    safe(
+        "tests",
+        "Drops `#[test]` and `#[cfg(test)]` items, which a build never has.",
+        &[(
+            "#[cfg(test)]mod a{}#[test]fn b(){}#[cfg(not(test))]fn main(){}",
+            "fn main(){}",
+        )],
+        &[Tidy.on(&[ATTR], test_code)],
     ),
-    Rule::safe("unused-items", &[FN, CONST], unused_member),
-    Rule::safe("unused-items", &[IMPL], empty_impl),
-    Rule::safe("unused-items", &[IMPL], join_impls),
-    Rule::safe("attributes", &[ATTR], |_, node| {
-        advice(node, is_harmless_lint)
-    }),
-    Rule::safe("attributes", &[ATTR], join_derives),
-    Rule::safe("visibility", &[VISIBILITY], |cx, node| {
-        visibility(cx, node).filter(|_| cx.tree.all(MOD_KW).next().is_none())
-    }),
-    Rule::safe("imports", &[USE_TREE], |cx, node| {
-        unused_import(cx, node, false)
-    }),
-    Rule::safe("imports", &[USE_TREE_LIST], short_import_list),
-];
-
-pub const SAME_MIR: &[Rule] = &[
-    Rule::safe("derives", &[IDENT], unused_derive),
-    Rule::safe("unused-impls", &[IMPL], unused_impl),
-    Rule::safe("unused-imports", &[USE_TREE], |cx, node| {
-        unused_import(cx, node, true)
-    }),
-    Rule::safe("lint-attributes", &[ATTR], |_, node| advice(node, |_| true)),
-    Rule::safe("module-visibility", &[VISIBILITY], visibility),
+    safe(
+        "unused-items",
+        "Drops items and methods that nothing names, and joins the `impl`s of one type.",
+        &[(
+            "struct A;impl A{fn b(){}}fn c(){c()}fn main(){}",
+            "fn main(){}",
+        )],
+        &[
+            Tidy.on(
+                &[
+                    FN,
+                    CONST,
+                    STATIC,
+                    STRUCT,
+                    ENUM,
+                    UNION,
+                    TRAIT,
+                    TYPE_ALIAS,
+                    MACRO_RULES,
+                    MODULE,
+                ],
+                unused_item,
+            ),
+            Tidy.on(&[FN, CONST], unused_member),
+            Tidy.on(&[IMPL], empty_impl),
+            Tidy.on(&[IMPL], join_impls),
+        ],
+    ),
+    safe(
+        "attributes",
+        "Drops attributes that only advise, and joins `derive`s.",
+        &[(
+            "#[derive(Clone)]#[derive(Copy)]struct A;#[inline]fn main(){}",
+            "#[derive(Clone,Copy)]struct A;fn main(){}",
+        )],
+        &[
+            Tidy.on(&[ATTR], |_, node| advice(node, is_harmless_lint)),
+            Tidy.on(&[ATTR], join_derives),
+        ],
+    ),
+    safe(
+        "visibility",
+        "Drops `pub` in a program with no modules.",
+        &[(
+            "pub struct A(pub u8);pub fn main(){}",
+            "struct A(u8);fn main(){}",
+        )],
+        &[Tidy.on(&[VISIBILITY], |cx, node| {
+            visibility(cx, node).filter(|_| cx.tree.all(MOD_KW).next().is_none())
+        })],
+    ),
+    safe(
+        "imports",
+        "Drops imports of functions and modules that nothing names, and joins the rest.",
+        &[(
+            "use std::{fmt,cmp::{max}};fn main(){show(max(num(),2))}",
+            "use std::cmp::max;fn main(){show(max(num(),2))}",
+        )],
+        &[
+            Tidy.on(&[USE_TREE], |cx, node| unused_import(cx, node, false)),
+            Tidy.on(&[USE_TREE_LIST], short_import_list),
+            Join.on(&[USE], join_imports),
+        ],
+    ),
+    safe(
+        "derives",
+        "Drops each derived trait that the compiler finds no need for.",
+        &[(
+            "#[derive(Debug)]struct A;fn main(){}",
+            "#[derive()]struct A;fn main(){}",
+        )],
+        &[SameMir.on(&[IDENT], unused_derive)],
+    ),
+    safe(
+        "unused-impls",
+        "Drops an `impl` of a trait, if the MIR of the rest is the same without it.",
+        &[(
+            "struct A;impl Default for A{fn default()->A{A}}fn main(){}",
+            "struct A;fn main(){}",
+        )],
+        &[SameMir.on(&[IMPL], unused_impl)],
+    ),
+    safe(
+        "unused-imports",
+        "Drops imports of types, traits and globs, if the MIR is the same without them.",
+        &[("use std::rc::Rc;fn main(){}", "fn main(){}")],
+        &[SameMir.on(&[USE_TREE], |cx, node| unused_import(cx, node, true))],
+    ),
+    safe(
+        "lint-attributes",
+        "Drops `allow`, if the program compiles without it.",
+        &[("#[allow(overflowing_literals)]fn main(){}", "fn main(){}")],
+        &[SameMir.on(&[ATTR], |_, node| advice(node, |_| true))],
+    ),
+    safe(
+        "module-visibility",
+        "Drops `pub` among modules, if the MIR is the same without it.",
+        &[("pub mod a{}fn main(){}", "mod a{}fn main(){}")],
+        &[SameMir.on(&[VISIBILITY], visibility)],
+    ),
 ];
 
 /// `#[test]fn t(){}` → nothing, `#[cfg(not(test))]fn f(){}` → `fn f(){}`

@@ -4,7 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::analysis::Program;
 use super::analysis::types::Bindings;
-use super::edit::{Context, Edit, Rule, apply};
+use super::edit::{Context, Edit, apply};
+use super::rules::{self, Finder, Stage};
 use super::syntax::{Node, Tree};
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Site};
@@ -24,7 +25,7 @@ pub struct Step {
 }
 
 #[derive(Clone)]
-pub struct Draft {
+pub struct Candidate {
     pub tree: Tree,
     pub steps: Vec<Step>,
     /// How many names have been marked.
@@ -38,12 +39,19 @@ pub struct Setting<'a> {
     pub program: &'a Program,
     pub bindings: &'a Bindings,
     pub refused: &'a FxHashSet<Site>,
-    /// The compiler has seen the draft as it is at the start of the run.
+    /// The compiler has seen the current as it is at the start of the run.
     pub is_screened: bool,
 }
 
-/// Rules, and whether the compiler must confirm their edits.
-pub type Rules<'a> = &'a [(&'a [Rule], bool)];
+/// A part of a rule, and whether the compiler must confirm its edits.
+pub type Task = (RuleId, &'static Finder, bool);
+
+pub fn tasks(stages: &[Stage], is_doubtful: bool) -> Vec<Task> {
+    let finders = rules::finders(stages).into_iter();
+    finders
+        .map(|(id, finder)| (id, finder, is_doubtful))
+        .collect()
+}
 
 /// The place of an edit: its node's own first word or operator, in the input.
 fn place(node: Node) -> u64 {
@@ -54,7 +62,7 @@ fn place(node: Node) -> u64 {
         .map_or(0, |token| token.origin.into())
 }
 
-impl Draft {
+impl Candidate {
     pub fn new(tree: Tree) -> Self {
         Self {
             tree,
@@ -64,7 +72,7 @@ impl Draft {
     }
 
     /// Applies the rules until none has anything left to do.
-    pub fn run(&mut self, rules: Rules, setting: Setting) {
+    pub fn run(&mut self, rules: &[Task], setting: Setting) {
         let mut refused = setting.refused.clone();
         let mut is_screened = setting.is_screened;
         for _ in 0..MAX_ROUNDS {
@@ -99,7 +107,7 @@ impl Draft {
     }
 
     /// The edits of one round: all that claim different tokens, outer and earlier ones first.
-    fn round(&self, rules: Rules, setting: Setting) -> Vec<(Step, Edit)> {
+    fn round(&self, rules: &[Task], setting: Setting) -> Vec<(Step, Edit)> {
         let tree = &self.tree;
         let context = Context::new(tree, setting.program, setting.bindings, setting.is_screened);
         // Even places are the gaps before tokens, where an insertion goes.
@@ -109,16 +117,13 @@ impl Draft {
             _ => claim.start * 2 + 1..claim.end * 2,
         };
         let mut edits = Vec::new();
-        for (rule, is_doubtful) in rules
-            .iter()
-            .flat_map(|(rules, doubt)| rules.iter().map(|rule| (rule, *doubt)))
-        {
+        for &(rewrite, rule, is_doubtful) in rules {
             for node in rule.kinds.iter().flat_map(|&kind| tree.all(kind)) {
                 let Some(edit) = (rule.propose)(&context, node) else {
                     continue;
                 };
                 let site = Site {
-                    rewrite: rule.rewrite,
+                    rewrite,
                     place: place(node),
                 };
                 if setting.refused.contains(&site)

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
 
 #[derive(Default)]
-pub struct Survey {
+pub struct Facts {
     methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
     counts: OnceCell<FxHashMap<String, usize>>,
     foreign_impls: OnceCell<Vec<NodeId>>,
@@ -23,7 +23,7 @@ pub struct Survey {
 impl<'t> Context<'t> {
     /// The functions of that name in our `impl`s and traits.
     pub fn methods_named(&self, name: &str) -> Vec<Node<'t>> {
-        let methods = self.survey.methods.get_or_init(|| {
+        let methods = self.facts.methods.get_or_init(|| {
             let mut methods: FxHashMap<String, Vec<NodeId>> = FxHashMap::default();
             for method in self
                 .tree
@@ -47,7 +47,7 @@ impl<'t> Context<'t> {
 
     /// How often a word is in the program, strings that could capture it included.
     pub fn count(&self, word: &str) -> usize {
-        let counts = self.survey.counts.get_or_init(|| {
+        let counts = self.facts.counts.get_or_init(|| {
             let mut counts: FxHashMap<String, usize> = FxHashMap::default();
             for token in &self.tree.tokens {
                 if matches!(token.kind, IDENT | COMMENT)
@@ -64,7 +64,7 @@ impl<'t> Context<'t> {
 
     /// Our `impl`s of traits from elsewhere, which operators and `std` call without naming them.
     pub fn foreign_impls(&self) -> impl Iterator<Item = Node<'t>> {
-        let impls = self.survey.foreign_impls.get_or_init(|| {
+        let impls = self.facts.foreign_impls.get_or_init(|| {
             let is_foreign = |path: Node| {
                 self.names()
                     .definition(path)
@@ -81,7 +81,7 @@ impl<'t> Context<'t> {
 
     /// Whether a binding that we may not rename has this name, and so could capture it.
     pub fn is_unmarked_binding(&self, name: &str) -> bool {
-        let all = self.survey.unmarked_bindings.get_or_init(|| {
+        let all = self.facts.unmarked_bindings.get_or_init(|| {
             let bindings = self
                 .names()
                 .symbols
@@ -111,7 +111,7 @@ impl<'t> Context<'t> {
     }
 
     pub(super) fn is_plain_struct(&self, name: &str) -> bool {
-        let plain = self.survey.plain_structs.get_or_init(|| {
+        let plain = self.facts.plain_structs.get_or_init(|| {
             let types = || {
                 self.tree
                     .root()

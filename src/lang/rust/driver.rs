@@ -6,24 +6,25 @@ use super::Compiler;
 use super::analysis::Program;
 use super::analysis::types::Bindings;
 use super::blame::{self, Fault, Net};
-use super::draft::{Draft, Setting};
-use super::edit::{Context, Rule};
+use super::edit::Context;
 use super::imports::{self, Freedom};
 use super::mir::Mir;
 use super::names::{choose, mark};
+use super::rounds::{Candidate, Setting, tasks};
+use super::rules::{Stage, whole_file};
 use super::syntax::{Tree, print};
-use super::{repeats, rules};
+use super::{pretty, repeats};
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Shrunk, Site};
 
 /// Without it the file stays as it is. A search that bisects sites takes them in order of name,
 /// and this must come first, or it would be blamed for whatever failed before it.
-const ALL: RuleId = RuleId::safe("all rewrites");
-const SPACING: RuleId = RuleId::safe("spacing");
-const NAMES: RuleId = RuleId::safe("names");
-const PATHS: RuleId = RuleId::safe("paths");
-const MACROS: RuleId = RuleId::safe("macros");
-const MEMBER_NAMES: RuleId = RuleId::safe("member-names");
+const ALL: RuleId = RuleId::safe("all-rewrites");
+const SPACING: RuleId = whole_file::SPACING.id;
+const NAMES: RuleId = whole_file::NAMES.id;
+const PATHS: RuleId = whole_file::PATHS.id;
+const MACROS: RuleId = whole_file::MACROS.id;
+const MEMBER_NAMES: RuleId = whole_file::MEMBER_NAMES.id;
 
 /// Compilations at effort 1. Each costs about a third of a build.
 const SCREENS: usize = 26;
@@ -34,8 +35,6 @@ const MAX_MACROS: u32 = 8;
 /// An edit that errors have pointed at so often is not tried again.
 const MAX_STRIKES: u8 = 2;
 
-type Stage = &'static [&'static [Rule]];
-
 /// What the compiler must find for a candidate to be accepted.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Proof {
@@ -43,13 +42,13 @@ enum Proof {
     SameTypes,
 }
 
-struct Shrinker<'a> {
-    draft: Draft,
+struct Driver<'a> {
+    current: Candidate,
     options: &'a Options,
     gate: &'a Gate<'a>,
     program: Program,
     compiler: Option<&'a dyn Compiler>,
-    /// What the compiler made of the draft.
+    /// What the compiler made of the current.
     mir: Option<Mir>,
     screens_left: usize,
     doubts_analysis: bool,
@@ -70,8 +69,8 @@ pub fn shrink<'a>(
     }
     let edition = tree.edition;
     let bare = print::print(&tree.tokens, edition);
-    let mut shrinker = Shrinker {
-        draft: Draft::new(tree),
+    let mut shrinker = Driver {
+        current: Candidate::new(tree),
         options,
         gate,
         compiler: compiler.filter(|_| !program.uses_other_code),
@@ -86,20 +85,28 @@ pub fn shrink<'a>(
         strikes: FxHashMap::default(),
     };
     shrinker.run();
-    let draft = shrinker.draft;
-    let code = print::print(&draft.tree.tokens, edition);
+    let current = shrinker.current;
+    let code = print::print(&current.tree.tokens, edition);
     let score = |text: &str| options.score.of(text.as_bytes()) as isize;
     let mut shrunk = Shrunk::unchanged(bare.as_bytes());
     shrunk.credit(SPACING, size as isize - score(&bare));
     if score(&code) < score(&bare) {
-        draft
+        current
             .steps
             .iter()
             .for_each(|step| shrunk.credit(step.site.rewrite, step.gain));
         // Steps count every name as one letter.
-        let credited: isize = draft.steps.iter().map(|step| step.gain).sum();
+        let credited: isize = current.steps.iter().map(|step| step.gain).sum();
         shrunk.credit(NAMES, score(&bare) - score(&code) - credited);
         shrunk.code = code.into_bytes();
+    }
+    if !gate.admits(SPACING, 0) {
+        let laid_out = pretty::layout(&current.tree);
+        shrunk.credit(
+            SPACING,
+            options.score.of(&shrunk.code) as isize - score(&laid_out),
+        );
+        shrunk.code = laid_out.into_bytes();
     }
     shrunk
         .savings
@@ -107,41 +114,41 @@ pub fn shrink<'a>(
     Some(shrunk)
 }
 
-impl Shrinker<'_> {
+impl Driver<'_> {
     fn run(&mut self) {
-        self.apply(&[rules::OPEN]);
+        self.apply(Stage::Open);
         self.mark_names();
-        let untidy = self.compiler.map(|_| self.draft.clone());
-        self.apply(&[rules::TIDY]);
+        let untidy = self.compiler.map(|_| self.current.clone());
+        self.apply(Stage::Tidy);
         // What has gone may have been all that held some names fixed.
         if self.mark_names() {
-            self.apply(&[rules::TIDY]);
+            self.apply(Stage::Tidy);
         }
         // The compiler vouches for nothing in code that its configuration leaves out.
         let is_configured = self.program.mentions("debug_assertions")
             || self.program.is_library && self.program.mentions("cfg cfg_attr");
         self.compiler = self.compiler.filter(|_| !is_configured);
-        self.mir = self.screen(&self.draft.tree.clone()).ok();
+        self.mir = self.screen(&self.current.tree.clone()).ok();
         if let (None, Some(untidy)) = (&self.mir, untidy) {
             // Analysis was wrong somewhere, so the compiler must vouch for everything.
             self.mir = self.screen(&untidy.tree).ok();
             if self.mir.is_some() {
-                (self.draft, self.doubts_analysis) = (untidy, true);
+                (self.current, self.doubts_analysis) = (untidy, true);
             }
         }
-        let tidy = self.mir.is_some().then(|| self.draft.clone());
+        let tidy = self.mir.is_some().then(|| self.current.clone());
         let mut best = tidy.map(|tidy| {
             self.run_with_compiler();
             self.finish();
-            std::mem::replace(&mut self.draft, tidy)
+            std::mem::replace(&mut self.current, tidy)
         });
         // Some edits only open the way for others, so the compiler's help can end in a loss.
-        self.program = Program::of(&self.draft.tree, self.options);
-        self.apply(&[rules::JOIN]);
+        self.program = Program::of(&self.current.tree, self.options);
+        self.apply(Stage::Join);
         self.finish();
-        let size = |draft: &Draft| print::size(&draft.tree.tokens, draft.tree.edition);
-        if let Some(best) = best.take_if(|best| size(best) <= size(&self.draft)) {
-            self.draft = best;
+        let size = |current: &Candidate| print::size(&current.tree.tokens, current.tree.edition);
+        if let Some(best) = best.take_if(|best| size(best) <= size(&self.current)) {
+            self.current = best;
         }
         self.name_repeats();
     }
@@ -152,13 +159,13 @@ impl Shrinker<'_> {
             let edit = self
                 .mir
                 .as_ref()
-                .and_then(|_| repeats::best_macro(&self.draft.tree));
-            let mut trial = self.draft.clone();
+                .and_then(|_| repeats::best_macro(&self.current.tree));
+            let mut trial = self.current.clone();
             if !edit.is_some_and(|edit| trial.make(MACROS, round.into(), &edit, self.gate)) {
                 break;
             }
             if round == 0 {
-                self.mir = self.screen(&self.draft.tree.clone()).ok();
+                self.mir = self.screen(&self.current.tree.clone()).ok();
             }
             if self.accept(&trial, Proof::SameMir).is_err() {
                 break;
@@ -169,9 +176,9 @@ impl Shrinker<'_> {
     fn finish(&mut self) {
         let unknown = Bindings::default();
         let types = self.mir.as_ref().map_or(&unknown, |mir| &mir.bindings);
-        let tokens = choose::choose(&self.draft.tree, types);
-        self.draft.tree.respell(tokens);
-        self.apply(&[rules::CLOSE]);
+        let tokens = choose::choose(&self.current.tree, types);
+        self.current.tree.respell(tokens);
+        self.apply(Stage::Close);
     }
 
     fn run_with_compiler(&mut self) {
@@ -182,8 +189,8 @@ impl Shrinker<'_> {
                 .strikes
                 .values()
                 .fold(0, |sum, strikes| sum.wrapping_add(*strikes));
-            let mut has_changed = self.settle(rules::SAME_MIR, Proof::SameMir, patience, RESERVE);
-            has_changed |= self.settle(rules::SAME_TYPES, Proof::SameTypes, patience, RESERVE);
+            let mut has_changed = self.settle(&[Stage::SameMir], Proof::SameMir, patience, RESERVE);
+            has_changed |= self.settle(&[Stage::SameTypes], Proof::SameTypes, patience, RESERVE);
             if !has_changed
                 && struck
                     == self
@@ -195,20 +202,20 @@ impl Shrinker<'_> {
             }
             patience = patience.div_ceil(2).max(2);
         }
-        self.settle(rules::JOIN_SAME_TYPES, Proof::SameTypes, 0, 2);
+        self.settle(&[Stage::Join, Stage::JoinSameTypes], Proof::SameTypes, 0, 2);
         self.rewrite_imports();
     }
 
     fn rewrite_imports(&mut self) {
         let mut refused = Vec::new();
         for freedom in [Freedom::Globs, Freedom::NoNewGlobs, Freedom::KeepImports] {
-            let (tree, bindings) = (&self.draft.tree, Bindings::default());
+            let (tree, bindings) = (&self.current.tree, Bindings::default());
             let edit =
                 imports::rewrite(&Context::new(tree, &self.program, &bindings, true), freedom);
             let Some(edit) = edit.filter(|edit| edit.gain(tree) > 0) else {
                 break;
             };
-            let mut trial = self.draft.clone();
+            let mut trial = self.current.clone();
             if !trial.make(PATHS, 0, &edit, self.gate) {
                 break;
             }
@@ -221,11 +228,7 @@ impl Shrinker<'_> {
     }
 
     /// Runs rules that need no compiler.
-    fn apply(&mut self, stages: &[Stage]) {
-        let rules: Vec<_> = stages
-            .iter()
-            .flat_map(|stage| stage.iter().map(|rules| (*rules, false)))
-            .collect();
+    fn apply(&mut self, stage: Stage) {
         let setting = Setting {
             gate: self.gate,
             program: &self.program,
@@ -233,13 +236,13 @@ impl Shrinker<'_> {
             refused: &FxHashSet::default(),
             is_screened: false,
         };
-        self.draft.run(&rules, setting);
+        self.current.run(&tasks(&[stage], false), setting);
     }
 
     fn mark_names(&mut self) -> bool {
-        self.program = Program::of(&self.draft.tree, self.options);
-        let groups = mark::renamable(&self.draft.tree, &self.program);
-        self.draft.mark(NAMES, &groups, self.gate);
+        self.program = Program::of(&self.current.tree, self.options);
+        let groups = mark::renamable(&self.current.tree, &self.program);
+        self.current.mark(NAMES, &groups, self.gate);
         !groups.is_empty()
     }
 
@@ -253,11 +256,11 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Takes `trial` as the draft, if the compiler gives the proof.
-    fn accept(&mut self, trial: &Draft, proof: Proof) -> Result<(), Vec<Fault>> {
+    /// Takes `trial` as the current, if the compiler gives the proof.
+    fn accept(&mut self, trial: &Candidate, proof: Proof) -> Result<(), Vec<Fault>> {
         let after = self.screen(&trial.tree)?;
         let before = self.mir.as_ref().ok_or_else(Vec::new)?;
-        let steps = &trial.steps[self.draft.steps.len()..];
+        let steps = &trial.steps[self.current.steps.len()..];
         let mut faults = blame::retyped_bindings(&trial.tree, before, &after, steps);
         if proof == Proof::SameMir {
             let mut changed = blame::changed_bodies(&trial.tree, before, &after);
@@ -272,16 +275,16 @@ impl Shrinker<'_> {
         if !faults.is_empty() {
             return Err(faults);
         }
-        self.draft = trial.clone();
+        self.current = trial.clone();
         self.mir = Some(after);
         Ok(())
     }
 
     /// Makes all the edits of a stage at once, and takes back those that the compiler's answer
     /// points at until it accepts the rest. After `patience` failures, more and more go with them.
-    fn settle(&mut self, stage: Stage, proof: Proof, patience: usize, reserve: usize) -> bool {
+    fn settle(&mut self, stages: &[Stage], proof: Proof, patience: usize, reserve: usize) -> bool {
         let tidy = if proof == Proof::SameTypes {
-            rules::TIDY
+            &[Stage::Tidy][..]
         } else {
             &[]
         };
@@ -290,12 +293,12 @@ impl Shrinker<'_> {
             .iter()
             .filter(|(_, strikes)| **strikes >= MAX_STRIKES);
         let mut refused: FxHashSet<Site> = struck_out.map(|(site, _)| *site).collect();
-        self.program = Program::of(&self.draft.tree, self.options);
+        self.program = Program::of(&self.current.tree, self.options);
         for failures in 0.. {
             let Some(mir) = self.mir.as_ref().filter(|_| self.screens_left > reserve) else {
                 break;
             };
-            let mut trial = self.draft.clone();
+            let mut trial = self.current.clone();
             if proof == Proof::SameTypes {
                 trial.mark(
                     NAMES,
@@ -304,11 +307,7 @@ impl Shrinker<'_> {
                 );
             }
             let doubts_analysis = self.doubts_analysis || failures > patience;
-            let rules: Vec<_> = tidy
-                .iter()
-                .map(|rules| (*rules, doubts_analysis))
-                .chain(stage.iter().map(|rules| (*rules, true)))
-                .collect();
+            let rules = [tasks(tidy, doubts_analysis), tasks(stages, true)].concat();
             trial.run(
                 &rules,
                 Setting {
@@ -319,7 +318,7 @@ impl Shrinker<'_> {
                     is_screened: true,
                 },
             );
-            let steps = &trial.steps[self.draft.steps.len()..];
+            let steps = &trial.steps[self.current.steps.len()..];
             if steps.is_empty() {
                 break;
             }
@@ -355,12 +354,12 @@ impl Shrinker<'_> {
     /// Renames our methods wherever their names are used, and gives the old name back to each
     /// use that the compiler then refuses: those are calls of `std`'s methods.
     fn mark_members(&mut self) {
-        let mut groups = mark::members(&self.draft.tree, &self.program);
+        let mut groups = mark::members(&self.current.tree, &self.program);
         for _ in 0..self.screens_left / 4 {
             if groups.is_empty() {
                 break;
             }
-            let mut trial = self.draft.clone();
+            let mut trial = self.current.clone();
             trial.mark(MEMBER_NAMES, &groups, self.gate);
             let Err(faults) = self.accept(&trial, Proof::SameMir) else {
                 break;
@@ -391,7 +390,7 @@ impl Shrinker<'_> {
                     faults.iter().any(|fault| {
                         fault
                             .text
-                            .contains(&format!("{}`", self.draft.tree.tokens[at].name()))
+                            .contains(&format!("{}`", self.current.tree.tokens[at].name()))
                     })
                 };
                 let any_named = groups.iter().any(|group| is_named(group[0]));

@@ -203,6 +203,7 @@ impl Job<'_> {
             may_crash: judge.ignores_exit_status(),
             verified: true,
             unexplained: !self.args.search.explain,
+            ..Options::default()
         };
         Shrinker {
             target,

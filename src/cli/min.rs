@@ -197,7 +197,7 @@ fn minimise(
         Some(python) => Target::Python(python.version),
         None => Target::Rust(judge.rules.edition, rustc.as_ref().map(|rustc| rustc as _)),
     };
-    let options = Options {
+    let mut options = Options {
         effort: args.search.effort,
         score: args.search.score,
         library: args.library,
@@ -205,7 +205,11 @@ fn minimise(
         may_crash: false,
         verified: is_verified(args),
         unexplained: !args.search.explain,
+        ..Options::default()
     };
+    if let Some(python) = python {
+        python.describe_file(path, source, &mut options)?;
+    }
     let mut shrinker = Shrinker {
         target,
         options,

@@ -9,6 +9,7 @@ use crate::core::source::Lang;
 use crate::core::text::shell_word;
 use crate::host::game::Game;
 use crate::host::hole::{Lowered, Project, create_starter};
+use crate::host::toolchain::Toolchains;
 use crate::lang::{python, rust};
 
 pub fn play(args: &Play) -> Result<Status> {
@@ -68,10 +69,10 @@ pub fn tighten(names: &[String]) -> Result<Status> {
     Ok(Status::Good)
 }
 
-pub fn unpack(args: &Unpack) -> Result<Status> {
+pub fn unpack(args: &Unpack, toolchains: &Toolchains) -> Result<Status> {
     let file = output::read_source(&args.file, args.lang)?;
     let source = match file.lang {
-        Lang::Py => python::pack::unpack(&file.code),
+        Lang::Py => python::pack::unpack(&toolchains.python_in_utf8(&file.path, &file.code)?),
         Lang::Rs => rust::pretty(&file.code, args.edition),
     };
     output::emit_code(

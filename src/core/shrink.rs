@@ -22,6 +22,10 @@ pub struct Options {
     pub verified: bool,
     /// Nobody reads what each rewrite saved, so one pass need not measure it.
     pub unexplained: bool,
+    /// Modules that lie beside a Python program, and hide standard ones of the same name.
+    pub local_modules: Vec<String>,
+    /// The interpreter's reading of a Python source that declares a legacy encoding.
+    pub decoded: Option<String>,
 }
 
 impl Options {

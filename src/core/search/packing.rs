@@ -51,7 +51,7 @@ impl Packing<'_> {
     fn accepted(&self, packer: Packer, plain: &[u8], to_beat: usize) -> Result<Option<Vec<u8>>> {
         let is_deflate = packer == Packer::Deflate;
         let forms = [
-            pack::tailor(
+            pack::shrink_for_packing(
                 self.source,
                 packer,
                 self.version,

@@ -1,5 +1,7 @@
 //! Runs Python programs, from cold or in forks of a warm interpreter.
 
+mod file;
+
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};

@@ -75,7 +75,7 @@ fn attempt(
         };
         let mut cx = Cx::new(&mut module, version, options, gate);
         cx.omitted = omitted;
-        if cx.facts.sight.source {
+        if cx.facts.observed.source {
             return None;
         }
         cx.ledger.surely_compiles =
@@ -134,7 +134,7 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     } else {
         cx.version
     };
-    let (parsed, trace) = verify::reparse(&code, module, needed)?;
+    let (parsed, trace) = verify::reparse(&code, module, needed, &cx.facts.stdlib)?;
     cx.ledger.surely_compiles =
         cx.ledger.surely_compiles && needed == cx.version && is_ordinary(&parsed, &trace, needed);
     Some(code)

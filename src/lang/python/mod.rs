@@ -13,6 +13,7 @@ mod tests;
 mod verify;
 
 use self::syntax::parse;
+pub use self::syntax::parse::legacy_encoding;
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::SourceError;
@@ -31,7 +32,7 @@ pub fn shrink(
     options: &Options,
     gate: &Gate,
 ) -> Result<Shrunk, SourceError> {
-    let parse::Decoded { text, is_latin1 } = parse::decode(source)?;
+    let parse::Decoded { text, is_latin1 } = parse::decode(source, options.decoded.as_deref())?;
     let size = |code: &[u8]| options.score.of(code);
     let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
     // A coding declaration on that line would no longer be true.

@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Version;
+use super::analysis::Facts;
 use super::analysis::trace::{MODULE, ScopeId, ScopeKind};
-use super::analysis::{Facts, resolve};
 use super::syntax::ast::{Block, Ident, StmtKind, VarId, intern, walk_names_mut, walk_stmts};
 use crate::core::shrink::Options;
 use crate::core::source::Score;
@@ -65,8 +65,7 @@ pub struct Renaming<'a> {
 
 /// Resolves a freshly parsed module, and gathers what [`Renaming::of`] needs.
 pub fn analyse(module: &mut Block, version: Version, options: &Options) -> Facts {
-    resolve(module, version);
-    let mut facts = Facts::default();
+    let (mut facts, _) = Facts::resolving(module, version, options);
     facts.reflect(module, options);
     facts
 }
@@ -85,14 +84,14 @@ impl<'a> Renaming<'a> {
         // A `__private` member is stored under the name of its class, so no two may share one.
         let mut unique = FxHashSet::default();
         walk_stmts(module, &mut |stmt| match stmt.kind {
-            StmtKind::Class(_) if facts.sight.mangles => {
+            StmtKind::Class(_) if facts.observed.mangles => {
                 stmt.binds(&mut |name| _ = unique.insert(name.id))
             }
             StmtKind::Match(..) => stmt.binds(&mut |name| _ = captures.insert(name.id)),
             StmtKind::Try(_) => stmt.binds(&mut |name| _ = caught.insert(name.id)),
             _ => {}
         });
-        let frees_early = facts.sight.lifetimes
+        let frees_early = facts.observed.lifetimes
             || trace
                 .occurrences
                 .iter()

@@ -130,14 +130,13 @@ fn standard_modules_print_and_parse_back() {
     let step = std::env::var_os("GOLF_EVERY_MODULE").map_or(files.len() / 30, |_| 1);
     let is_faulty = |path: &&PathBuf| {
         let source = std::fs::read(path).unwrap();
-        match parse::decode(&source).and_then(|decoded| parse::parse(&decoded.text, version)) {
+        match parse::decode(&source, None).and_then(|decoded| parse::parse(&decoded.text, version))
+        {
             Ok(module) => {
                 parse::parse_strictly(&print(&module, version, Style::default()), version)
                     != Ok(module)
             }
-            Err(error) if error.message.contains("not supported") && version >= Version(14) => {
-                false
-            }
+            Err(error) if error.message.contains("not supported") => false,
             // The library's own tests hold files that are wrong on purpose.
             Err(_) => {
                 let compile = "import sys;compile(open(sys.argv[1],'rb').read(),'','exec')";

@@ -5,6 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Version;
 use super::analysis::resolve;
+use super::analysis::stdlib::Stdlib;
 use super::analysis::trace::{Access, ScopeKind, Trace};
 use super::syntax::ast::{
     Block, Expr, Slot, Stmt, StmtKind, VarId, walk_exprs, walk_exprs_mut, walk_names_mut,
@@ -50,9 +51,14 @@ pub fn tidy(module: &mut Block) {
 }
 
 /// The tree of `code` and its trace, if it spells `module`, whose variables have their final names.
-pub fn reparse(code: &str, mut module: Block, version: Version) -> Option<(Block, Trace)> {
+pub fn reparse(
+    code: &str,
+    mut module: Block,
+    version: Version,
+    stdlib: &Stdlib,
+) -> Option<(Block, Trace)> {
     let mut parsed = parse::parse_strictly(code, version).ok()?;
-    resolve(&mut parsed, version);
+    resolve(&mut parsed, version, stdlib);
     let trace = Trace::of(&mut parsed, &mut |_, _| {});
     if !compiles(&parsed, &trace) {
         return None;

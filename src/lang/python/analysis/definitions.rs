@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Facts;
 use super::exposure::Exposure;
-use super::sight::is_dunder;
+use super::observed::is_dunder;
 use super::trace::{ScopeId, ScopeKind};
 use crate::core::shrink::Options;
 use crate::lang::python::syntax::ast::{
@@ -71,7 +71,7 @@ impl Calls {
             });
         });
         let mut calls = Self::default();
-        if facts.sight.foreign {
+        if facts.observed.foreign {
             calls.pass_mappings(&arguments, &passed);
         }
         for (callee, keyword) in passed {
@@ -169,7 +169,7 @@ impl Definitions<'_> {
             StmtKind::AnnAssign(Expr::Name(name), ..)
                 if self.facts.scope_kind(*name) != ScopeKind::Function =>
             {
-                self.exposure.edit(name.id).named |= self.facts.sight.annotated_names
+                self.exposure.edit(name.id).named |= self.facts.observed.annotated_names
             }
             _ => {}
         }
@@ -179,7 +179,7 @@ impl Definitions<'_> {
     fn lambdas(&mut self, expr: &Expr, is_argument: bool) {
         if let Expr::Lambda(params, _) = expr {
             let handed_out = self.options.library && !is_argument;
-            self.params(params, &[None], handed_out, self.facts.sight.signatures);
+            self.params(params, &[None], handed_out, self.facts.observed.signatures);
         }
         let is_call = matches!(expr, Expr::Call(..));
         expr.children(Slot::VALUE, &mut |child, _| self.lambdas(child, is_call));
@@ -205,8 +205,8 @@ impl Definitions<'_> {
             let passed = callees
                 .iter()
                 .any(|&callee| self.calls.may_pass(callee, text));
-            let spelt = self.facts.sight.member_words.contains(text);
-            let listed = self.facts.sight.annotated_names && param.annotation.is_some();
+            let spelt = self.facts.observed.member_words.contains(text);
+            let listed = self.facts.observed.annotated_names && param.annotation.is_some();
             self.exposure.edit(param.name.id).pinned |=
                 inspected || listed || has_label && (handed_out || passed || spelt);
         }
@@ -214,7 +214,7 @@ impl Definitions<'_> {
 
     fn def(&mut self, def: &Def) {
         let (facts, library) = (self.facts, self.options.library);
-        let (sight, var) = (&facts.sight, facts.var(def.name));
+        let (observed, var) = (&facts.observed, facts.var(def.name));
         let is_method = facts.scope_kind(def.name) == ScopeKind::Class;
         let is_builtin = |decorator: &Expr| {
             decorator.as_builtin().is_some()
@@ -224,10 +224,11 @@ impl Definitions<'_> {
         let mark = self.exposure.mark(def.name.id);
         let escapes = is_method || decorated || var.reads > var.calls || mark.rebound;
         let exported = library && (escapes || mark.exposed);
-        let handed_out = exported || mark.rebound || sight.foreign && escapes && !is_method;
+        let handed_out = exported || mark.rebound || observed.foreign && escapes && !is_method;
         // A frame shows the name of any function that runs, handed out or not.
-        let named = sight.function_names && (escapes || sight.frames || names_its_result(def))
-            || sight.named.contains(&def.name.id);
+        let named = observed.function_names
+            && (escapes || observed.frames || names_its_result(def))
+            || observed.named.contains(&def.name.id);
         let own = if is_plain_function(def, facts) {
             Some(def.name.id)
         } else {
@@ -235,11 +236,11 @@ impl Definitions<'_> {
         };
         let callees = [own, own.filter(|_| !escapes)];
         // Only its own name can be in the message of a failed call.
-        let inspected = sight.signatures
-            || sight.named.contains(&def.name.id) && sight.catches
-            || sight.foreign && decorated;
+        let inspected = observed.signatures
+            || observed.named.contains(&def.name.id) && observed.catches
+            || observed.foreign && decorated;
         self.exposure.edit(def.name.id).named |=
-            named || handed_out || sight.signatures && sight.function_names;
+            named || handed_out || observed.signatures && observed.function_names;
 
         let is_static = def
             .decorators
@@ -263,16 +264,16 @@ impl Definitions<'_> {
                 def.name.text,
                 "__init__" | "__new__" | "__call__" | "__init_subclass__"
             );
-        let overrides =
-            is_method && (sight.third_party || sight.foreign && self.has_telling_class(var.scope));
+        let overrides = is_method
+            && (observed.third_party || observed.foreign && self.has_telling_class(var.scope));
         // `dataclasses.replace` passes every field by keyword.
         if def.name.text == "__init__"
-            && sight.modules.contains("dataclasses")
+            && observed.modules.contains("dataclasses")
             && self.has_telling_class(var.scope)
         {
             for param in rest {
                 self.exposure.edit(param.name.id).pinned |=
-                    sight.class_members.contains(param.name.text);
+                    observed.class_members.contains(param.name.text);
             }
         }
         for param in receiver {
@@ -317,7 +318,7 @@ impl Definitions<'_> {
     }
 
     fn class(&mut self, class: &Class) {
-        let (sight, id) = (&self.facts.sight, class.name.id);
+        let (observed, id) = (&self.facts.observed, class.name.id);
         let mut ancestry = class
             .bases
             .iter()
@@ -328,16 +329,16 @@ impl Definitions<'_> {
             ancestry = Ancestry::Telling;
         }
         self.plain_classes.insert(id, ancestry);
-        let may_show = ancestry == Ancestry::Telling || sight.escaping.contains(&id);
+        let may_show = ancestry == Ancestry::Telling || observed.escaping.contains(&id);
         let mark = self.exposure.edit(id);
         mark.named |= self.options.library
             || mark.rebound
-            || sight.class_names
-            || sight.foreign
-            || sight.named.contains(&id)
-            || may_show && !sight.unshown.contains(&id)
+            || observed.class_names
+            || observed.foreign
+            || observed.named.contains(&id)
+            || may_show && !observed.unshown.contains(&id)
             || ancestry == Ancestry::Exception
-                && (sight.exception_names || sight.instantiated.contains(&id));
+                && (observed.exception_names || observed.instantiated.contains(&id));
         // Its qualified name holds those of the scopes around it.
         if mark.named {
             let trace = &self.facts.trace;

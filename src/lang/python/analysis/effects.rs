@@ -2,9 +2,9 @@
 
 use std::ops::{BitOr, BitOrAssign};
 
-use super::sight::{Quiet, is_dunder};
+use super::Facts;
+use super::observed::{Quiet, is_dunder};
 use super::trace::ScopeKind;
-use super::{Facts, stdlib};
 use crate::core::shrink::Options;
 use crate::lang::python::syntax::ast::{
     BinOp, Block, CmpOp, Comp, CompKind, Expr, Ident, Name, Slot, Stmt, StmtKind, UnaryOp, Use,
@@ -163,7 +163,11 @@ impl Facts {
             {
                 Effects::NONE
             }
-            Use::Test if self.sight.quiet.operators && !self.sight.foreign && !self.sight.hooks => {
+            Use::Test
+                if self.observed.quiet.operators
+                    && !self.observed.foreign
+                    && !self.observed.hooks =>
+            {
                 Effects::READS
             }
             Use::Test => self.operator(),
@@ -213,7 +217,7 @@ impl Facts {
     }
 
     fn operator(&self) -> Effects {
-        if self.sight.quiet.operators {
+        if self.observed.quiet.operators {
             Effects::PURE
         } else {
             Effects::UNKNOWN
@@ -228,7 +232,7 @@ impl Facts {
                     ..(**comp).clone()
                 })))
             }
-            _ if iterable.is_container() || !self.sight.iterators => self.operator(),
+            _ if iterable.is_container() || !self.observed.iterators => self.operator(),
             _ => Effects::UNKNOWN,
         }
     }
@@ -237,13 +241,13 @@ impl Facts {
         let var = self.var(name);
         if name.id == VarId::BUILTIN {
             return Effects {
-                reads: self.sight.patches_builtins,
+                reads: self.observed.patches_builtins,
                 ..Effects::NONE
             };
         }
         let unbound = var.writes == 0 && !is_dunder(name.text)
             || var.deleted
-            || self.sight.tried.contains(&name.id);
+            || self.observed.tried.contains(&name.id);
         Effects {
             reads: var.volatile,
             raises: unbound,
@@ -253,7 +257,7 @@ impl Facts {
 
     /// The effects of one node, once its parts are evaluated.
     pub fn own_effects(&self, expr: &Expr, usage: Use) -> Effects {
-        let sight = &self.sight;
+        let observed = &self.observed;
         match expr {
             Expr::Name(name) | Expr::Walrus(name, _)
                 if usage.is_target() || matches!(expr, Expr::Walrus(..)) =>
@@ -268,25 +272,27 @@ impl Facts {
             Expr::Attribute(..) | Expr::Subscript(..) if usage.is_target() => Effects::UNKNOWN,
             Expr::Tuple(_) if usage.is_target() => Effects::PURE,
             Expr::Attribute(_, name) => {
-                let is_fixed = !sight.changing_members.contains(name)
-                    && !sight.members
-                    && !sight.missing_attributes;
+                let is_fixed = !observed.changing_members.contains(name)
+                    && !observed.members
+                    && !observed.missing_attributes;
                 let is_function = self.imported(expr).is_some_and(|(module, item)| {
-                    let is_there =
-                        stdlib::module(module).is_some_and(|known| known.always.contains(item));
+                    let is_there = self
+                        .stdlib
+                        .module(module)
+                        .is_some_and(|known| known.always.contains(item));
                     is_there && (usage == Use::Callee || module == "math" || module == "string")
                 });
                 // A missing method would end the program either way.
                 let is_method = usage == Use::Callee && !self.catches;
                 if is_fixed && (is_method || is_function) {
                     Effects::NONE
-                } else if sight.quiet.attributes {
+                } else if observed.quiet.attributes {
                     Effects::PURE
                 } else {
                     Effects::UNKNOWN
                 }
             }
-            Expr::Subscript(..) if sight.inserting_lookups => Effects::UNKNOWN,
+            Expr::Subscript(..) if observed.inserting_lookups => Effects::UNKNOWN,
             Expr::Unary(UnaryOp::Not, _) => Effects::NONE,
             Expr::Subscript(..) | Expr::Unary(..) | Expr::Binary(..) | Expr::FString(_) => {
                 self.operator()
@@ -373,11 +379,11 @@ impl Facts {
     }
 
     fn is_builtin_method(&self, name: Ident) -> bool {
-        let sight = &self.sight;
-        !sight.foreign
-            && !sight.members
-            && !sight.class_members.contains(name)
-            && !sight.changing_members.contains(name)
+        let observed = &self.observed;
+        !observed.foreign
+            && !observed.members
+            && !observed.class_members.contains(name)
+            && !observed.changing_members.contains(name)
     }
 
     /// Whether code with these effects may run in either order, variables aside.
@@ -404,17 +410,17 @@ impl Facts {
     /// Whether the program's special methods and properties only compute values.
     pub(super) fn quiet_hooks(&mut self, module: &Block, options: &Options) -> Quiet {
         let hopeful = !options.library;
-        self.sight.quiet = Quiet {
+        self.observed.quiet = Quiet {
             attributes: hopeful,
             operators: hopeful,
         };
-        let mut quiet = self.sight.quiet;
+        let mut quiet = self.observed.quiet;
         walk_stmts(module, &mut |stmt| match &stmt.kind {
             StmtKind::Def(def) if self.scope_kind(def.name) == ScopeKind::Class => {
                 let name = def.name.text;
                 let is_lookup = matches!(name, "__getattr__" | "__getattribute__" | "__get__");
                 let is_getter = is_lookup
-                    || self.sight.changing_members.contains(name)
+                    || self.observed.changing_members.contains(name)
                         && def.params.len() == 1
                         && !def.decorators.is_empty();
                 let is_store = matches!(
@@ -463,9 +469,9 @@ impl Facts {
         // A quiet property was judged on the hope that operators are quiet.
         quiet.attributes &= quiet.operators
             || self
-                .sight
+                .observed
                 .changing_members
-                .is_disjoint(&self.sight.class_members);
+                .is_disjoint(&self.observed.class_members);
         quiet
     }
 

@@ -71,7 +71,7 @@ impl<'a> Finder<'a> {
         if shown {
             self.shows_errors(classes);
         }
-        self.sight.missing_attributes |= classes.contains(&"AttributeError");
+        self.observed.missing_attributes |= classes.contains(&"AttributeError");
         let by_name = classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
         if !by_name && !classes.iter().any(|class| class.ends_with("Exception")) {
             return;
@@ -87,7 +87,7 @@ impl<'a> Finder<'a> {
             {
                 let var = self.facts.var(*name);
                 if !var.dominated || by_name && !var.is_param {
-                    self.sight.tried.insert(name.id);
+                    self.observed.tried.insert(name.id);
                 }
             }
         });
@@ -99,33 +99,34 @@ impl<'a> Finder<'a> {
         }
         let any = classes.contains(&"Exception") || classes.contains(&"BaseException");
         let catches = |class| any || classes.contains(&class);
-        let sight = &mut self.sight;
+        let observed = &mut self.observed;
         self.errors.shows_any |= any;
-        sight.class_names |= catches("TypeError") || catches("AttributeError");
-        sight.members |= catches("AttributeError");
-        sight.function_names |= classes.contains(&"TypeError");
-        sight.signatures |= classes.contains(&"TypeError");
-        sight.variables |= classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
+        observed.class_names |= catches("TypeError") || catches("AttributeError");
+        observed.members |= catches("AttributeError");
+        observed.function_names |= classes.contains(&"TypeError");
+        observed.signatures |= classes.contains(&"TypeError");
+        observed.variables |=
+            classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
     }
 
     /// Follows the errors to where they may come from, once all handlers are known.
     pub(super) fn trace_errors(&mut self, module: &Block) {
         let exit_params = &self.errors.exit_params;
-        self.sight.holds_errors |= !exit_params.is_empty();
+        self.observed.holds_errors |= !exit_params.is_empty();
         if exit_params
             .iter()
-            .any(|id| self.sight.escaping.contains(id))
+            .any(|id| self.observed.escaping.contains(id))
         {
             self.shows_errors(&["Exception"]);
         }
         let Self {
-            sight,
+            observed,
             errors,
             facts,
             ..
         } = self;
         if errors.shows_any {
-            sight.in_messages = mismatches::find(module, facts, errors.looks_up_names);
+            observed.in_messages = mismatches::find(module, facts, errors.looks_up_names);
         }
         if errors.awaited.is_empty() && errors.shown.is_empty() && errors.caught.is_empty() {
             return;
@@ -135,12 +136,12 @@ impl<'a> Finder<'a> {
         for id in definitions.reached_from(&errors.awaited) {
             let var = facts.var_by_id(id);
             let is_early = var.dominated && var.binding == Some(var.first);
-            sight.tried.extend((!is_early).then_some(id));
+            observed.tried.extend((!is_early).then_some(id));
         }
         let shown = definitions.reached_from(&errors.shown);
-        sight.tried.extend(shown.intersection(&unbound));
+        observed.tried.extend(shown.intersection(&unbound));
         let caught = definitions.reached_from(&errors.caught);
-        sight.unbound.extend(caught.intersection(&unbound));
+        observed.unbound.extend(caught.intersection(&unbound));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sight::{is_mangled, words};
+use super::observed::{is_mangled, words};
 use super::trace::{MODULE, ScopeId, ScopeKind};
 use super::{Facts, Var, definitions, stdlib};
 use crate::core::shrink::Options;
@@ -110,10 +110,10 @@ impl Exposure {
     }
 
     fn variables(&mut self, module: &Block, facts: &Facts, options: &Options) {
-        let (sight, trace) = (&facts.sight, &facts.trace);
+        let (observed, trace) = (&facts.observed, &facts.trace);
         let mut open_scopes: FxHashSet<ScopeId> = FxHashSet::default();
         let mut spelt: FxHashSet<Ident> = FxHashSet::default();
-        self.open_globals = sight.globals || sight.variables;
+        self.open_globals = observed.globals || observed.variables;
         for (scope, call) in &trace.probes {
             let callee = if let Expr::Call(callee, ..) = call {
                 callee.as_builtin()
@@ -142,7 +142,7 @@ impl Exposure {
             && facts
                 .stars
                 .iter()
-                .any(|star| stdlib::module(star).is_none());
+                .any(|star| facts.stdlib.module(star).is_none());
         let mut postponed = false;
         walk_stmts(module, &mut |stmt| match &stmt.kind {
             StmtKind::Def(def) => spelt.extend(def.type_params.iter().map(|param| param.name)),
@@ -166,7 +166,7 @@ impl Exposure {
                 let text = expr.as_string().unwrap_or_default();
                 // A dataclass looks these up among the globals.
                 let is_marker = |word| matches!(word, "ClassVar" | "InitVar" | "KW_ONLY");
-                if sight.annotations || words(&text).any(is_marker) {
+                if observed.annotations || words(&text).any(is_marker) {
                     spelt.extend(words(&text));
                 }
             }
@@ -178,22 +178,25 @@ impl Exposure {
                 stdlib::builtins().may_export(var.text) || facts.may_be_starred(var.text);
             let overwritten =
                 facts.may_be_starred(var.text) && (!stars_lead || var.origin.is_some());
-            if sight.variables
+            if observed.variables
                 || open_scopes.contains(&var.scope)
                 || spelt.contains(var.text)
                 || global && (self.open_globals || overwritten)
             {
                 self.surrender(id);
             }
-            self.edit(id).named |= sight.in_messages.contains(&id);
-            self.edit(id).exposed |= sight.tried.contains(&id)
+            self.edit(id).named |= observed.in_messages.contains(&id);
+            self.edit(id).exposed |= observed.tried.contains(&id)
                 || var.text.starts_with("__") && (global || var.captured)
                 || global
                     && (options.library
                         || options.entry_points.iter().any(|entry| entry == var.text))
                 || global && (falls_back && !is_bound_in_time(var, facts) || is_mangled(var.text));
         }
-        let stars = facts.stars.iter().filter_map(|star| stdlib::module(star));
+        let stars = facts
+            .stars
+            .iter()
+            .filter_map(|star| facts.stdlib.module(star));
         self.reserved = stars
             .flat_map(|star| star.always.iter().copied())
             .chain(spelt.iter().copied())

@@ -7,27 +7,29 @@ mod errors;
 mod exposure;
 pub mod liveness;
 mod mismatches;
+mod observed;
+mod observers;
 mod records;
 mod reflection;
 mod resolve;
 mod resources;
-mod sight;
 pub mod stdlib;
-mod telltales;
 pub mod trace;
 pub mod types;
 
 use rustc_hash::FxHashSet;
 
+use super::Version;
 use super::syntax::ast::{Block, Expr, Ident, Name, StmtKind, VarId, walk_names_mut, walk_stmts};
 use crate::core::shrink::Options;
 use exposure::Exposure;
+use stdlib::Stdlib;
 use trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
 
 pub use effects::Effects;
 pub use exposure::{evaluates_data, is_preamble};
+pub use observed::{Observed, is_dunder};
 pub use resolve::{resolve, star_imports};
-pub use sight::{Sight, is_dunder};
 
 #[derive(Clone, Debug, Default)]
 pub struct Var {
@@ -84,7 +86,8 @@ pub struct Facts {
     /// Stands for builtins, and for variables made since the facts were gathered.
     unknown: Var,
     pub trace: Trace,
-    pub sight: Sight,
+    pub stdlib: Stdlib,
+    pub observed: Observed,
     exposure: Exposure,
     /// The names of the pinned variables.
     taken: FxHashSet<Ident>,
@@ -105,17 +108,30 @@ pub struct Facts {
 }
 
 impl Facts {
+    /// Resolves the names of a freshly parsed module. Also gives the number of ids used.
+    pub fn resolving(module: &mut Block, version: Version, options: &Options) -> (Self, u32) {
+        let stdlib = Stdlib::new(version, options);
+        let ids = resolve(module, version, &stdlib);
+        (
+            Self {
+                stdlib,
+                ..Self::default()
+            },
+            ids,
+        )
+    }
+
     /// Finds what the program can see of itself. Rewrites keep that true, so it is found seldom.
     pub fn reflect(&mut self, module: &mut Block, options: &Options) {
         self.count(module);
-        self.sight = Sight::of(module, self, options);
-        self.plain_objects = !self.sight.hooks;
-        self.catches = self.sight.catches;
-        self.reflective = self.sight.frames || !self.trace.probes.is_empty();
-        self.sight.unshown = records::unshown(module, self, options);
+        self.observed = Observed::of(module, self, options);
+        self.plain_objects = !self.observed.hooks;
+        self.catches = self.observed.catches;
+        self.reflective = self.observed.frames || !self.trace.probes.is_empty();
+        self.observed.unshown = records::unshown(module, self, options);
         self.exposure = Exposure::of(module, self, options);
         self.pin(module);
-        self.sight.quiet = self.quiet_hooks(module, options);
+        self.observed.quiet = self.quiet_hooks(module, options);
     }
 
     /// Counts the variables' uses again.
@@ -149,14 +165,14 @@ impl Facts {
 
     /// Whether new code anywhere in the module may name this builtin.
     pub fn can_use_builtin(&self, text: &str) -> bool {
-        !self.taken.contains(text) && !self.may_be_starred(text) && !self.sight.patches_builtins
+        !self.taken.contains(text) && !self.may_be_starred(text) && !self.observed.patches_builtins
     }
 
     /// Whether a star import may bind the name.
     pub fn may_be_starred(&self, text: &str) -> bool {
         self.stars
             .iter()
-            .any(|star| stdlib::module(star).is_none_or(|known| known.may_export(text)))
+            .any(|star| self.stdlib.may_export(star, text))
     }
 
     /// Whether a variable that keeps its name is called so.
@@ -188,7 +204,9 @@ impl Facts {
     /// Whether a star import of a known module binds it, and nothing else does.
     pub fn is_from_star(&self, name: Name) -> bool {
         let exports = |star: &Ident| {
-            stdlib::module(star).is_some_and(|known| known.always.contains(name.text))
+            self.stdlib
+                .module(star)
+                .is_some_and(|known| known.always.contains(name.text))
         };
         self.var(name).writes == 0
             && self.stars.iter().any(exports)
@@ -198,7 +216,7 @@ impl Facts {
     /// Whether `class.member` is a member of an enum, which never changes.
     pub fn is_enum_member(&self, class: Name, member: Ident) -> bool {
         let var = self.var(class);
-        self.sight.enum_members.contains(&(class.id, member))
+        self.observed.enum_members.contains(&(class.id, member))
             && var.is_single()
             && var.scope == MODULE
             && !var.repeated
@@ -232,15 +250,15 @@ impl Facts {
         let is_inert = |callee: &Expr| match callee.as_builtin() {
             Some(builtin) => builtin != "open",
             None => self.imported(callee).is_some_and(|(module, _)| {
-                stdlib::module(module).is_some() && !matches!(module, "io" | "os")
+                self.stdlib.module(module).is_some() && !matches!(module, "io" | "os")
             }),
         };
         let opens = |callee: &Expr| {
             matches!(callee, Expr::Attribute(_, "open"))
                 || matches!(callee, Expr::Name(name) if name.text == "open" || self.is_definition(*name))
         };
-        (self.sight.lifetimes || self.sight.files)
-            && value.any(&mut |part| matches!(part, Expr::Call(callee, ..) if !is_inert(callee) && (self.sight.lifetimes || opens(callee))))
+        (self.observed.lifetimes || self.observed.files)
+            && value.any(&mut |part| matches!(part, Expr::Call(callee, ..) if !is_inert(callee) && (self.observed.lifetimes || opens(callee))))
     }
 
     /// Whether the name means something to code out of sight, so that no variable may be given it.
@@ -259,7 +277,7 @@ impl Facts {
         let probed = |(probe, call): &(ScopeId, Expr)| {
             exposure::sees_names(call) && self.trace.outward(*probe).any(|outer| outer == scope)
         };
-        let is_open = self.sight.variables
+        let is_open = self.observed.variables
             || scope == MODULE && self.exposure.open_globals
             || self.trace.probes.iter().any(probed);
         own.kind != ScopeKind::Class && !is_open
@@ -379,7 +397,7 @@ impl Facts {
                 } else {
                     alias.path
                 };
-                var.origin = (var.writes == 1)
+                var.origin = (var.writes == 1 && !self.stdlib.is_local(source.unwrap_or(path)))
                     .then_some(source.map_or((path, None), |source| (source, Some(path))));
             }
         });
@@ -399,7 +417,7 @@ impl Facts {
             let changes = var.writes > 1 || var.repeated;
             var.volatile = var.written_remotely
                 || mark.rebound
-                || self.sight.suspends && var.captured && changes;
+                || self.observed.suspends && var.captured && changes;
             var.exposed |= mark.exposed || is_member || unbound;
             var.named = mark.named;
             var.pinned = mark.pinned || mark.exposed || mark.named || is_member || unbound;

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::errors::Errors;
+use super::observed::{Observed, is_dunder, is_mangled, words};
 use super::resources::cleans_up_when_dropped;
-use super::sight::{Sight, is_dunder, is_mangled, words};
 use super::trace::{ScopeKind, looks_at_scope};
 use super::{Facts, exposure};
 use crate::core::shrink::Options;
@@ -12,7 +12,7 @@ use crate::lang::python::syntax::ast::{
     Block, CompKind, Expr, Ident, Name, Part, Slot, Stmt, StmtKind, Use, VarId, intern, walk_stmts,
 };
 
-impl Sight {
+impl Observed {
     pub(super) fn of<'a>(module: &'a Block, facts: &'a Facts, options: &Options) -> Self {
         let mut decorated = FxHashSet::default();
         walk_stmts(module, &mut |stmt| match &stmt.kind {
@@ -23,7 +23,7 @@ impl Sight {
             _ => {}
         });
         let mut finder = Finder {
-            sight: Self::default(),
+            observed: Self::default(),
             facts,
             library: options.library,
             caught: FxHashSet::default(),
@@ -33,26 +33,26 @@ impl Sight {
         };
         walk_stmts(module, &mut |stmt| finder.stmt(stmt));
         finder.trace_errors(module);
-        let mut sight = finder.sight;
+        let mut observed = finder.observed;
         let members = facts
             .vars()
             .filter(|(_, var)| facts.trace.scopes[var.scope].kind == ScopeKind::Class);
         for (_, member) in members {
-            sight.class_members.insert(member.text);
-            sight.mangles |= member.text.starts_with("__") && !is_dunder(member.text);
-            sight.hooks |= super::effects::is_hook(member.text);
+            observed.class_members.insert(member.text);
+            observed.mangles |= member.text.starts_with("__") && !is_dunder(member.text);
+            observed.hooks |= super::effects::is_hook(member.text);
         }
-        sight.class_names |= sight
+        observed.class_names |= observed
             .class_receivers
             .iter()
-            .any(|id| sight.escaping.contains(id));
-        sight.catches |= options.library;
-        sight.hooks |= options.library;
-        sight.lifetimes |= sight.foreign || sight.finalizers;
-        sight.members |= facts.trace.probes.iter().any(|(scope, call)| {
+            .any(|id| observed.escaping.contains(id));
+        observed.catches |= options.library;
+        observed.hooks |= options.library;
+        observed.lifetimes |= observed.foreign || observed.finalizers;
+        observed.members |= facts.trace.probes.iter().any(|(scope, call)| {
             facts.trace.scopes[*scope].kind == ScopeKind::Class && exposure::sees_names(call)
         });
-        sight.class_names |= sight.mangles && sight.members;
+        observed.class_names |= observed.mangles && observed.members;
         let is_eager = |module: &Ident| {
             matches!(
                 *module,
@@ -68,30 +68,31 @@ impl Sight {
                     | "copy"
             )
         };
-        sight.iterators |=
-            sight.foreign || !facts.trace.probes.is_empty() || !sight.modules.iter().all(is_eager);
-        if sight.variables
+        observed.iterators |= observed.foreign
+            || !facts.trace.probes.is_empty()
+            || !observed.modules.iter().all(is_eager);
+        if observed.variables
             || facts
                 .trace
                 .probes
                 .iter()
                 .any(|(_, call)| exposure::runs_unknown_code(call))
         {
-            sight.unknown_code =
+            observed.unknown_code =
                 facts.trace.probes.iter().any(|(_, call)| {
                     exposure::runs_unknown_code(call) && exposure::sees_names(call)
                 });
-            sight.members = true;
-            sight.signatures = true;
-            sight.function_names = true;
-            sight.class_names = true;
+            observed.members = true;
+            observed.signatures = true;
+            observed.function_names = true;
+            observed.class_names = true;
         }
-        sight
+        observed
     }
 }
 
 pub(super) struct Finder<'a> {
-    pub sight: Sight,
+    pub observed: Observed,
     pub facts: &'a Facts,
     pub library: bool,
     /// The variables that `except` binds.
@@ -112,14 +113,14 @@ impl<'a> Finder<'a> {
                 aliases.iter().for_each(|alias| self.word(alias.path));
             }
             StmtKind::Try(attempt) => {
-                self.sight.catches = true;
+                self.observed.catches = true;
                 attempt
                     .handlers
                     .iter()
                     .for_each(|handler| self.handler(handler, &attempt.body));
             }
             StmtKind::Class(class) => {
-                self.sight.metaclasses |= class
+                self.observed.metaclasses |= class
                     .keywords
                     .iter()
                     .any(|keyword| self.facts.imported(&keyword.value) != Some(("abc", "ABCMeta")));
@@ -133,7 +134,7 @@ impl<'a> Finder<'a> {
                         .iter()
                         .filter_map(Stmt::as_definition)
                         .filter(|(name, _)| !name.text.starts_with('_'));
-                    self.sight
+                    self.observed
                         .enum_members
                         .extend(members.map(|(name, _)| (class.name.id, name.text)));
                 }
@@ -150,7 +151,7 @@ impl<'a> Finder<'a> {
                         .as_call()
                         .is_some_and(|(callee, _)| callee.as_builtin() == Some("open"))
                 };
-                self.sight.catches |= !with.items.iter().all(|(manager, _)| is_file(manager));
+                self.observed.catches |= !with.items.iter().all(|(manager, _)| is_file(manager));
             }
             StmtKind::Def(def) => {
                 if is_dunder(def.name.text) {
@@ -160,28 +161,28 @@ impl<'a> Finder<'a> {
                     !matches!(decorator.as_builtin(), Some("staticmethod" | "classmethod"))
                 };
                 if def.decorators.iter().any(is_property) {
-                    self.sight.changing_members.insert(def.name.text);
+                    self.observed.changing_members.insert(def.name.text);
                 }
                 if def
                     .decorators
                     .iter()
                     .any(|decorator| decorator.as_builtin() == Some("classmethod"))
                 {
-                    self.sight
+                    self.observed
                         .class_receivers
                         .extend(def.params.first().map(|param| param.name.id));
                 }
                 match def.name.text {
-                    "__new__" | "__class_getitem__" => self.sight.class_names = true,
+                    "__new__" | "__class_getitem__" => self.observed.class_names = true,
                     "__exit__" | "__aexit__" => self.exit_method(def),
                     "__get__" | "__set_name__" => {
                         let owner = def.params.get(1 + usize::from(def.name.text == "__get__"));
                         let owner = owner.map(|param| param.name.id);
-                        self.sight.class_receivers.extend(owner);
+                        self.observed.class_receivers.extend(owner);
                     }
                     _ => {}
                 }
-                self.sight.lifetimes |= cleans_up_when_dropped(&def.body);
+                self.observed.lifetimes |= cleans_up_when_dropped(&def.body);
             }
             StmtKind::Assign(targets, value) => {
                 let names = || targets.iter().filter_map(Expr::as_name);
@@ -193,7 +194,7 @@ impl<'a> Finder<'a> {
                 if matches!(value, Expr::Call(..)) {
                     let members =
                         names().filter(|&name| self.facts.scope_kind(name) == ScopeKind::Class);
-                    self.sight
+                    self.observed
                         .changing_members
                         .extend(members.map(|name| name.text));
                 }
@@ -229,26 +230,27 @@ impl<'a> Finder<'a> {
                 Some("attrgetter" | "methodcaller" | "namedtuple" | "make_dataclass")
             )
         {
-            self.sight.members = true;
+            self.observed.members = true;
         }
         match expr {
             Expr::Name(name) => {
                 if !discreet {
-                    self.sight.escaping.insert(name.id);
-                    self.sight.exception_names |= self.caught.contains(&name.id);
+                    self.observed.escaping.insert(name.id);
+                    self.observed.exception_names |= self.caught.contains(&name.id);
                 }
                 if name.id == VarId::BUILTIN {
                     self.builtin(name.text, usage, discreet);
-                    self.sight.iterators |= matches!(
-                        name.text,
-                        "enumerate" | "filter" | "iter" | "map" | "open" | "reversed" | "zip"
-                    ) && !self.consumed.contains(&std::ptr::from_ref(expr));
+                    self.observed.iterators |=
+                        matches!(
+                            name.text,
+                            "enumerate" | "filter" | "iter" | "map" | "open" | "reversed" | "zip"
+                        ) && !self.consumed.contains(&std::ptr::from_ref(expr));
                 } else if is_dunder(name.text) {
                     self.word(name.text);
-                    self.sight.globals |= name.text == "__annotations__";
-                    self.sight.module_docstring |= name.text == "__doc__";
-                    self.sight.class_names |= matches!(name.text, "__class__" | "__qualname__");
-                    self.sight.foreign |= name.text == "__import__" && usage != Use::Callee;
+                    self.observed.globals |= name.text == "__annotations__";
+                    self.observed.module_docstring |= name.text == "__doc__";
+                    self.observed.class_names |= matches!(name.text, "__class__" | "__qualname__");
+                    self.observed.foreign |= name.text == "__import__" && usage != Use::Callee;
                 } else if self.facts.var(*name).writes == 0 || is_mangled(name.text) {
                     self.word(name.text);
                 }
@@ -261,15 +263,15 @@ impl<'a> Finder<'a> {
             Expr::FString(parts) => {
                 self.format_fields(&as_template(parts));
                 for part in parts {
-                    self.sight.exception_names |= matches!(part, Part::Field(field) if field.conversion.is_some_and(|letter| letter != 's'));
+                    self.observed.exception_names |= matches!(part, Part::Field(field) if field.conversion.is_some_and(|letter| letter != 's'));
                 }
                 return expr.children(Slot::VALUE, &mut |child, _| self.shown(child));
             }
             Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_) => {
-                (self.sight.iterators, self.sight.suspends) = (true, true)
+                (self.observed.iterators, self.observed.suspends) = (true, true)
             }
             Expr::Comp(comp) if comp.kind == CompKind::Generator => {
-                self.sight.iterators |= !self.consumed.contains(&std::ptr::from_ref(expr))
+                self.observed.iterators |= !self.consumed.contains(&std::ptr::from_ref(expr))
             }
             Expr::Compare(..) => parts_discreet = true,
             Expr::Tuple(_) | Expr::Binary(..) => parts_discreet = discreet,
@@ -283,7 +285,7 @@ impl<'a> Finder<'a> {
                     |label| keywords.iter().any(|keyword| keyword.name == Some(label));
                 // A parser of arguments stores its results in any object that it is given.
                 if let Expr::Attribute(_, "parse_args" | "parse_known_args") = **callee {
-                    self.sight.members |= args.len() > 1 || is_labelled("namespace");
+                    self.observed.members |= args.len() > 1 || is_labelled("namespace");
                 }
                 // A traceback goes to standard error unless it is given a file.
                 if matches!(
@@ -332,31 +334,36 @@ impl<'a> Finder<'a> {
     fn builtin(&mut self, name: Ident, usage: Use, discreet: bool) {
         self.word(name);
         let aliased = usage != Use::Callee && usage != Use::Fixed;
-        let sight = &mut self.sight;
+        let observed = &mut self.observed;
         match name {
             "help" => {
-                (sight.docstrings, sight.annotations, sight.variables) = (true, true, true);
+                (
+                    observed.docstrings,
+                    observed.annotations,
+                    observed.variables,
+                ) = (true, true, true);
             }
             // Under another name it hides which values are files.
-            "open" => sight.finalizers |= aliased,
-            "repr" | "ascii" => sight.exception_names = true,
-            "id" if usage != Use::Fixed => (sight.lifetimes, sight.identities) = (true, true),
-            "type" => sight.class_names |= !discreet,
-            "getattr" | "setattr" | "hasattr" | "delattr" => sight.members |= aliased,
-            _ => sight.variables |= aliased && looks_at_scope(name),
+            "open" => observed.finalizers |= aliased,
+            "repr" | "ascii" => observed.exception_names = true,
+            "id" if usage != Use::Fixed => (observed.lifetimes, observed.identities) = (true, true),
+            "type" => observed.class_names |= !discreet,
+            "getattr" | "setattr" | "hasattr" | "delattr" => observed.members |= aliased,
+            _ => observed.variables |= aliased && looks_at_scope(name),
         }
     }
 
     fn attribute(&mut self, object: &Expr, attribute: Ident, usage: Use, discreet: bool) {
         if usage.is_target() {
-            self.sight.changing_members.insert(attribute);
+            self.observed.changing_members.insert(attribute);
             if usage == Use::Store && matches!(attribute, "__doc__" | "__name__") {
                 return;
             }
         }
         self.word(attribute);
         let maker = object.as_call().and_then(|(callee, _)| callee.as_builtin());
-        self.sight.holds_errors |= maker.is_some_and(|class| class.starts_with(char::is_uppercase));
+        self.observed.holds_errors |=
+            maker.is_some_and(|class| class.starts_with(char::is_uppercase));
         // A decorator may have put another function in its place.
         let is_plain =
             |name: &Name| self.facts.is_definition(*name) && !self.decorated.contains(&name.id);
@@ -367,22 +374,24 @@ impl<'a> Finder<'a> {
                 .is_some_and(|(callee, _)| callee.as_builtin() == Some("type"));
         match attribute {
             "__name__" | "__qualname__" => match definition.filter(|_| attribute == "__name__") {
-                Some(id) => _ = self.sight.named.insert(id),
+                Some(id) => _ = self.observed.named.insert(id),
                 None => {
-                    self.sight.class_names = true;
-                    self.sight.function_names |= !is_class;
+                    self.observed.class_names = true;
+                    self.observed.function_names |= !is_class;
                     // It holds the names of the functions around, too.
-                    self.sight.signatures |= !is_class && attribute == "__qualname__";
+                    self.observed.signatures |= !is_class && attribute == "__qualname__";
                 }
             },
             "__doc__" => {
-                self.sight
+                self.observed
                     .documented
                     .extend(object.as_name().map(|name| name.id));
-                self.sight.docstrings |= definition.is_none();
+                self.observed.docstrings |= definition.is_none();
             }
-            "__class__" => self.sight.class_names |= !discreet,
-            "__cause__" | "__context__" | "exceptions" => self.sight.exception_names |= !discreet,
+            "__class__" => self.observed.class_names |= !discreet,
+            "__cause__" | "__context__" | "exceptions" => {
+                self.observed.exception_names |= !discreet
+            }
             "__dict__" => self.lists_members(object),
             _ => {}
         }
@@ -393,9 +402,11 @@ impl<'a> Finder<'a> {
         let definition = object
             .as_name()
             .filter(|&name| self.facts.is_definition(name));
-        self.sight.members = true;
-        self.sight.named.extend(definition.map(|name| name.id));
-        self.sight.documented.extend(definition.map(|name| name.id));
+        self.observed.members = true;
+        self.observed.named.extend(definition.map(|name| name.id));
+        self.observed
+            .documented
+            .extend(definition.map(|name| name.id));
     }
 
     /// What a name or an attribute is called where it is defined.
@@ -416,16 +427,16 @@ impl<'a> Finder<'a> {
             return;
         };
         let is_builtin = callee.as_builtin().is_some();
-        self.sight
+        self.observed
             .instantiated
             .extend(callee.as_name().filter(|_| !discreet).map(|name| name.id));
         match (name, args) {
-            ("type", [_]) if is_builtin => self.sight.class_names |= !discreet,
-            ("type", _) if is_builtin => self.sight.members = true,
+            ("type", [_]) if is_builtin => self.observed.class_names |= !discreet,
+            ("type", _) if is_builtin => self.observed.members = true,
             ("vars" | "dir", [object]) if is_builtin => self.lists_members(object),
-            ("dataclass", [_]) => self.sight.members = true,
+            ("dataclass", [_]) => self.observed.members = true,
             _ if is_builtin && name.starts_with(char::is_uppercase) => {
-                self.sight.holds_errors |= !discreet
+                self.observed.holds_errors |= !discreet
             }
             ("getattr" | "setattr" | "hasattr" | "delattr", _) => {
                 let attribute = args.get(1).unwrap_or(&Expr::None);
@@ -443,38 +454,40 @@ impl<'a> Finder<'a> {
             }
             // A data frame reads the variable of `@name` from its caller.
             ("query" | "eval", [text, ..])
-                if matches!(callee, Expr::Attribute(..)) && self.sight.third_party =>
+                if matches!(callee, Expr::Attribute(..)) && self.observed.third_party =>
             {
                 let mentions = text.any(&mut |part| match part {
                     Expr::FString(parts) => as_template(parts).contains('@'),
                     _ => part.as_string().is_some_and(|text| text.contains('@')),
                 });
-                self.sight.variables |= mentions;
-                self.sight.frames |= mentions;
+                self.observed.variables |= mentions;
+                self.observed.frames |= mentions;
             }
             ("eval" | "exec", [code, ..]) => {
                 if let Some(text) = exposure::known_code(code) {
                     self.member_strings(&Expr::str(&text));
-                    self.sight.variables |=
+                    self.observed.variables |=
                         words(&text).any(|word| looks_at_scope(word) || word == "import");
                 }
             }
             ("__import__", [module, ..]) => {
-                self.sight.loose_modules = true;
+                self.observed.loose_modules = true;
                 self.import(module.as_string().map_or("importlib", |name| intern(&name)))
             }
-            ("timeit" | "repeat" | "Timer", _) if self.sight.modules.contains("timeit") => {
-                self.sight.members |= !matches!(args, [Expr::Lambda(..), ..]);
+            ("timeit" | "repeat" | "Timer", _) if self.observed.modules.contains("timeit") => {
+                self.observed.members |= !matches!(args, [Expr::Lambda(..), ..]);
             }
-            ("fields", _) => self.sight.annotations |= self.sight.modules.contains("dataclasses"),
+            ("fields", _) => {
+                self.observed.annotations |= self.observed.modules.contains("dataclasses")
+            }
             ("open" | "Path", [path, ..]) => {
                 let is_own = matches!(path, Expr::Name(name) if name.text == "__file__")
                     || matches!(path, Expr::Subscript(list, index) if index.as_i64() == Some(0) && self.facts.imported(list) == Some(("sys", "argv")));
-                self.sight.source |= is_own && name == "open";
-                self.sight.lifetimes |= matches!(path, Expr::Int(_)) && args.len() > 1;
+                self.observed.source |= is_own && name == "open";
+                self.observed.lifetimes |= matches!(path, Expr::Int(_)) && args.len() > 1;
             }
             ("read_text" | "read_bytes", _) => {
-                self.sight.source |= matches!(callee, Expr::Attribute(path, _)
+                self.observed.source |= matches!(callee, Expr::Attribute(path, _)
                     if matches!(path.as_call(), Some((_, [Expr::Name(name)])) if name.text == "__file__"));
             }
             _ => {}

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::stdlib;
+use super::stdlib::{self, Stdlib};
 use super::trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
 use crate::lang::python::Version;
 use crate::lang::python::syntax::ast::{
@@ -11,14 +11,10 @@ use crate::lang::python::syntax::ast::{
 use crate::lang::python::syntax::parse;
 
 /// Returns the number of ids used.
-pub fn resolve(module: &mut Block, version: Version) -> u32 {
+pub fn resolve(module: &mut Block, version: Version, library: &Stdlib) -> u32 {
     let mut trace = Trace::of(module, &mut |_, _| {});
     let stars = star_imports(module);
-    let is_shadowed = |text| {
-        stars
-            .iter()
-            .any(|star| stdlib::module(star).is_none_or(|known| known.may_export(text)))
-    };
+    let is_shadowed = |text| stars.iter().any(|star| library.may_export(star, text));
     let mut execs = trace
         .occurrences
         .iter()

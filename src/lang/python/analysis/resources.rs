@@ -13,8 +13,8 @@ impl Finder<'_> {
         };
         let opens =
             matches!(**callee, Expr::Attribute(_, "open")) || callee.as_builtin() == Some("open");
-        self.sight.iterators |= opens;
-        self.sight.files |= opens
+        self.observed.iterators |= opens;
+        self.observed.files |= opens
             && args.first().and_then(Expr::as_i64) != Some(0)
             && !only_reads(callee, args, keywords)
             && !self.consumed.contains(&std::ptr::from_ref(expr));

@@ -3,11 +3,17 @@
 //! Importing one of these modules has no effect, and it looks at a program's objects only through
 //! special methods and the attributes listed here. Every other module is foreign.
 
+use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::core::shrink::Options;
+use crate::lang::python::Version;
 use crate::lang::python::syntax::ast::Ident;
+
+/// The versions that the table describes.
+pub const VERSIONS: RangeInclusive<Version> = Version(8)..=Version(14);
 
 #[derive(Default)]
 pub struct Module {
@@ -43,8 +49,50 @@ static MODULES: LazyLock<FxHashMap<Ident, Module>> = LazyLock::new(|| {
         .collect()
 });
 
-pub fn module(name: &str) -> Option<&'static Module> {
-    MODULES.get(name).filter(|_| name != "builtins")
+/// The standard library as one program finds it.
+#[derive(Clone, Default)]
+pub struct Stdlib {
+    /// Of another version nothing is known, so all its modules are foreign.
+    pub is_known: bool,
+    /// The modules in the program's folder, which Python finds first.
+    local: Vec<String>,
+}
+
+impl Stdlib {
+    pub fn new(version: Version, options: &Options) -> Self {
+        Self {
+            is_known: VERSIONS.contains(&version),
+            local: options.local_modules.clone(),
+        }
+    }
+
+    pub fn is_local(&self, path: &str) -> bool {
+        self.local.iter().any(|local| local == root(path))
+    }
+
+    pub fn module(&self, path: &str) -> Option<&'static Module> {
+        let is_standard = self.is_known && path != "builtins" && !self.is_local(path);
+        MODULES.get(path).filter(|_| is_standard)
+    }
+
+    /// Whether `from path import*` may bind the name.
+    pub fn may_export(&self, path: &str, name: &str) -> bool {
+        self.module(path).is_none_or(|known| known.may_export(name))
+    }
+
+    /// Whether every CPython has the module, and its import alone does nothing.
+    pub fn imports_quietly(&self, path: &str) -> bool {
+        const QUIET: &str = "argparse ast codecs contextlib csv doctest gc glob inspect logging \
+            pickle shutil subprocess tempfile threading traceback types unittest uuid warnings \
+            weakref";
+        self.module(path).is_some()
+            || !self.is_local(path) && QUIET.split(' ').any(|quiet| quiet == path)
+    }
+}
+
+/// `a` of `a.b.c`.
+pub fn root(path: &str) -> &str {
+    path.split('.').next().unwrap_or(path)
 }
 
 pub fn builtins() -> &'static Module {
@@ -60,13 +108,6 @@ pub fn is_protocol(name: &str) -> bool {
     PROTOCOLS.split(' ').any(|protocol| protocol == name)
 }
 
-/// Foreign modules that every CPython has, and whose import alone does nothing.
-pub fn imports_quietly(name: &str) -> bool {
-    const QUIET: &str = "argparse ast codecs contextlib csv doctest gc glob inspect logging pickle \
-        shutil subprocess tempfile threading traceback types unittest uuid warnings weakref";
-    module(name).is_some() || QUIET.split(' ').any(|quiet| quiet == name)
-}
-
 #[cfg(test)]
 mod tests {
     use std::fmt::Write;
@@ -74,7 +115,7 @@ mod tests {
 
     #[test]
     fn the_table_agrees_with_the_interpreter() {
-        let mut script = String::from("import sys\nif sys.version_info >= (3, 14): sys.exit()\n");
+        let mut script = String::from("import sys\nif sys.version_info > (3, 15): sys.exit()\n");
         for (name, module) in super::MODULES
             .iter()
             .filter(|(name, _)| **name != "builtins")

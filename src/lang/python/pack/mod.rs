@@ -4,16 +4,16 @@ mod anneal;
 mod chars;
 mod deflate;
 mod dictionary;
-mod draft;
 mod format;
 mod literal;
+mod omissions;
 mod program;
-mod tailor;
+mod respelling;
 #[cfg(test)]
 mod tests;
 mod unpack;
 
-pub use tailor::{only_renamed, tailor};
+pub use omissions::{only_renamed, shrink_for_packing};
 pub use unpack::unpack;
 
 use super::Version;
@@ -59,6 +59,7 @@ pub fn pack(code: &[u8], packer: Packer, version: Version, options: &Options) ->
     let program = Program::new(code, version, options)?;
     let mut packed = match packer {
         Packer::Format => format::pack(&program),
+        Packer::Deflate if options.local_modules.iter().any(|local| local == "zlib") => None,
         Packer::Deflate => Some(deflate::pack(&program)),
         Packer::Chars2 => chars::two_to_one(program.body),
         Packer::Chars3 => chars::three_to_one(program.body),

@@ -226,23 +226,23 @@ fn estimates_are_near_the_truth() {
 }
 
 #[test]
-fn tailoring_drops_an_alias_that_deflate_does_not_need() {
+fn shrinking_for_deflate_drops_an_alias_that_deflate_does_not_need() {
     let source = b"print(input(),input());print(input(),input())\nprint(input(),input())";
-    let tailored = |effort, allowed: &(dyn Fn(crate::core::shrink::Site) -> bool + Sync)| {
+    let shrunk = |effort, allowed: &(dyn Fn(crate::core::shrink::Site) -> bool + Sync)| {
         let options = Options {
             effort,
             ..Options::default()
         };
-        tailor(source, Packer::Deflate, VERSION, &options, allowed)
+        shrink_for_packing(source, Packer::Deflate, VERSION, &options, allowed)
     };
     let gate = crate::core::shrink::Gate::open(false);
     let plain = crate::lang::python::shrink(source, VERSION, &Options::default(), &gate)
         .unwrap()
         .code;
-    let fitted = tailored(1, &|site| !site.rewrite.bold).unwrap();
+    let fitted = shrunk(1, &|site| !site.rewrite.bold).unwrap();
     assert!(fitted.len() > plain.len());
     assert!(estimate(&fitted, Packer::Deflate) < estimate(&plain, Packer::Deflate));
-    assert_eq!(tailored(0, &|_| true), None);
+    assert_eq!(shrunk(0, &|_| true), None);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::Cx;
 use crate::core::rule::RuleId;
 use crate::lang::python::analysis::trace::{MODULE, ScopeKind, looks_at_scope};
-use crate::lang::python::analysis::{Facts, is_dunder, is_preamble, stdlib};
+use crate::lang::python::analysis::{Facts, is_dunder, is_preamble};
 use crate::lang::python::rename::LETTERS;
 use crate::lang::python::syntax::ast::{
     Block, Def, Expr, Fit, Name, Slot, Stmt, StmtKind, Use, VarId, walk_names_mut, walk_stmts,
@@ -55,13 +55,13 @@ pub fn introduce(module: &mut Block, cx: &mut Cx) {
 
 /// Whether an expression has one value for as long as the program runs, once it has any.
 fn is_steady(expr: &Expr, cx: &Cx) -> bool {
-    let (facts, sight) = (&cx.facts, &cx.facts.sight);
+    let (facts, observed) = (&cx.facts, &cx.facts.observed);
     match expr {
         Expr::Name(name) if name.id == VarId::BUILTIN => {
             // Those who test a library replace these, and `site` adds the last two late.
             let is_replaced = cx.options.library
                 && matches!(name.text, "open" | "print" | "input" | "exit" | "quit");
-            !sight.patches_builtins
+            !observed.patches_builtins
                 && !is_replaced
                 && !looks_at_scope(name.text)
                 && name.text != "super"
@@ -77,18 +77,20 @@ fn is_steady(expr: &Expr, cx: &Cx) -> bool {
         }
         Expr::Attribute(object, item) => match (facts.imported(expr), object.as_name()) {
             (Some((module, _)), Some(name)) => {
-                let is_sure =
-                    stdlib::module(module).is_some_and(|known| known.always.contains(item));
+                let is_sure = facts
+                    .stdlib
+                    .module(module)
+                    .is_some_and(|known| known.always.contains(item));
                 is_sure
                     && facts.var(name).is_single()
-                    && !sight.changing_members.contains(item)
-                    && !sight.members
-                    && !(sight.foreign && module == "sys")
+                    && !observed.changing_members.contains(item)
+                    && !observed.members
+                    && !(observed.foreign && module == "sys")
             }
             (None, Some(name)) => facts.is_enum_member(name, item),
             _ => false,
         },
-        _ => expr.is_constant() && !sight.identities,
+        _ => expr.is_constant() && !observed.identities,
     }
 }
 
@@ -330,7 +332,7 @@ fn alias_params(def: &mut Def, at: u32, cx: &mut Cx) {
         let (var, size) = (cx.facts.var(param.name), param.name.text.len());
         let uses = (var.reads + var.writes - 1 - var.updates) as usize;
         let cost = size + "a=;".len() + if aliases.is_empty() { indent } else { 0 };
-        let holds = var.writes > 1 && cx.facts.sight.lifetimes && !cx.options.library;
+        let holds = var.writes > 1 && cx.facts.observed.lifetimes && !cx.options.library;
         if !var.exposed
             && !var.deleted
             && !holds

@@ -94,10 +94,10 @@ fn is_builtin_object(object: &Expr, cx: &Cx) -> bool {
 impl<'a> Classes<'a> {
     /// With `typed`, the inferred types say what an attribute belongs to.
     pub fn of(module: &'a [Stmt], facts: &'a Facts, typed: Option<&'a Cx<'a>>) -> Self {
-        let sight = &facts.sight;
-        let module_escapes = facts
-            .vars()
-            .any(|(id, var)| matches!(var.origin, Some((_, None))) && sight.escaping.contains(&id));
+        let observed = &facts.observed;
+        let module_escapes = facts.vars().any(|(id, var)| {
+            matches!(var.origin, Some((_, None))) && observed.escaping.contains(&id)
+        });
         let is_plain = |module: &Ident| {
             matches!(
                 *module,
@@ -121,11 +121,11 @@ impl<'a> Classes<'a> {
             receivers: FxHashSet::default(),
             members: FxHashMap::default(),
             skipped: FxHashSet::default(),
-            foreign: sight.foreign || module_escapes,
-            rare_are_free: sight.modules.iter().all(is_plain)
-                && !sight.annotations
-                && !sight.holds_errors,
-            loose_modules: sight.loose_modules,
+            foreign: observed.foreign || module_escapes,
+            rare_are_free: observed.modules.iter().all(is_plain)
+                && !observed.annotations
+                && !observed.holds_errors,
+            loose_modules: observed.loose_modules,
             facts,
             typed,
         };
@@ -221,7 +221,7 @@ impl<'a> Classes<'a> {
                         .filter(|_| openness == Openness::Closed)
                         .map(|name| name.id),
                 );
-            } else if self.facts.sight.unshown.contains(&class.name.id) {
+            } else if self.facts.observed.unshown.contains(&class.name.id) {
                 stmt.exprs(&mut |target, slot| {
                     if let Some(name) = target.as_name().filter(|_| slot.usage == Use::Store) {
                         self.members.entry(name.text).or_default().is_field = true;
@@ -313,10 +313,10 @@ impl<'a> Classes<'a> {
     pub fn is_outside(&self, name: &str) -> bool {
         let modules = self
             .facts
-            .sight
+            .observed
             .modules
             .iter()
-            .filter_map(|module| stdlib::module(module));
+            .filter_map(|module| self.facts.stdlib.module(module));
         let is_builtin = stdlib::builtins().members.contains(name)
             && !(self.rare_are_free && RARE_MEMBERS.contains(&name));
         is_builtin
@@ -327,20 +327,20 @@ impl<'a> Classes<'a> {
 
     /// Whether every use of the name, anywhere, is in sight and means a member of the program's.
     pub fn is_private(&self, name: Ident) -> bool {
-        let sight = &self.facts.sight;
+        let observed = &self.facts.observed;
         let is_special = is_dunder(name)
             || name.starts_with('_')
                 && (name.ends_with('_') || name[1..].contains("__") && !name.starts_with("__"));
         let is_looked_up = is_special
-            || sight.members
-            || sight.member_words.contains(name)
+            || observed.members
+            || observed.member_words.contains(name)
             || stdlib::is_protocol(name)
-            || STREAMS.contains(&name) && sight.modules.contains("io")
-            || name == "insert" && sight.modules.contains("bisect");
+            || STREAMS.contains(&name) && observed.modules.contains("io")
+            || name == "insert" && observed.modules.contains("bisect");
         let is_own = |member: &Member| {
             let may_be_foreign = member.on_strangers && (self.foreign || self.is_outside(name));
-            let may_be_used =
-                (sight.third_party || self.foreign && member.is_method) && !name.starts_with('_');
+            let may_be_used = (observed.third_party || self.foreign && member.is_method)
+                && !name.starts_with('_');
             member.is_defined && !(member.is_pinned || may_be_foreign || may_be_used)
         };
         !is_looked_up && self.members.get(name).is_some_and(is_own)

@@ -148,12 +148,12 @@ fn is_fixed(name: Name, value: &Expr, facts: &Facts) -> bool {
                 let changes =
                     from.volatile || var.captured && from.repeated || facts.is_caught(*source);
                 let is_steady = from.is_single() && !changes;
-                (value.as_builtin().is_some() && !facts.sight.patches_builtins || is_steady)
+                (value.as_builtin().is_some() && !facts.observed.patches_builtins || is_steady)
                     && is_portable(value, facts)
             }
             Expr::Lambda(params, _) => {
                 var.reads == 1
-                    && !facts.sight.function_names
+                    && !facts.observed.function_names
                     && params
                         .iter()
                         .flat_map(|param| &param.default)
@@ -220,11 +220,11 @@ fn price(
         Expr::Name(_) | Expr::None | Expr::Bool(_) => true,
         Expr::Lambda(..) => {
             slot.usage == Use::Callee
-                || !cx.facts.sight.lifetimes
+                || !cx.facts.observed.lifetimes
                     && matches!(parent, Some((Expr::Call(callee, ..), _)) if callee.as_builtin().is_some())
         }
         _ if is_table(value) => only_looks(parent, expr, slot, &cx.facts),
-        _ => !by_identity && !cx.facts.sight.identities,
+        _ => !by_identity && !cx.facts.observed.identities,
     };
     if !fits || candidate.gain < -20 {
         return;

@@ -5,8 +5,8 @@ use std::cell::Cell;
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::lang::python::Version;
+use crate::lang::python::analysis::Facts;
 use crate::lang::python::analysis::types::Types;
-use crate::lang::python::analysis::{Facts, resolve};
 use crate::lang::python::set_order::SetOrder;
 use crate::lang::python::syntax::ast::{Block, Ident, Name, VarId};
 use crate::lang::python::syntax::print::Sizer;
@@ -44,6 +44,7 @@ impl<'a> Cx<'a> {
         options: &'a Options,
         gate: &'a Gate<'a>,
     ) -> Self {
+        let (facts, ids) = Facts::resolving(module, version, options);
         let mut cx = Self {
             version,
             options,
@@ -51,7 +52,7 @@ impl<'a> Cx<'a> {
                 version,
                 score: options.score,
             },
-            facts: Facts::default(),
+            facts,
             types: Types::default(),
             finishing: false,
             omitted: &[],
@@ -59,7 +60,7 @@ impl<'a> Cx<'a> {
             gate,
             fired: 0,
             refreshed: 0,
-            next_id: Cell::new(resolve(module, version)),
+            next_id: Cell::new(ids),
             ledger: Shrunk::default(),
             needs_pep_701: false,
             set_order: SetOrder::of(module),

@@ -112,9 +112,9 @@ fn is_unread(name: Name, cx: &Cx) -> bool {
 
 /// Whether storing `value` to `name` changes nothing.
 fn is_dead(name: Name, value: &Expr, cx: &Cx) -> bool {
-    let sight = &cx.facts.sight;
+    let observed = &cx.facts.observed;
     // The store may be there to keep an object, or to let go of the one before.
-    let frees = (sight.lifetimes || sight.files) && cx.facts.var(name).writes > 1;
+    let frees = (observed.lifetimes || observed.files) && cx.facts.var(name).writes > 1;
     (name.last || is_unread(name, cx)) && !frees && !cx.facts.may_hold_resource(value)
 }
 

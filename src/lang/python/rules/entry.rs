@@ -18,7 +18,7 @@ const UNRUN_DOCTESTS: RuleId = RuleId::bold("doctests-unchecked");
 
 /// `if __name__=="__main__":main()` → `main()`
 pub fn main_guard(module: &mut Block, cx: &mut Cx) {
-    if cx.options.library || !cx.options.entry_points.is_empty() || cx.facts.sight.reimported {
+    if cx.options.library || !cx.options.entry_points.is_empty() || cx.facts.observed.reimported {
         return;
     }
     each_block(module, &mut |block, _| {
@@ -108,7 +108,7 @@ fn always_run<'a>(module: &'a [Stmt], cx: &Cx) -> Vec<&'a Stmt> {
 
 /// `import doctest;doctest.testmod()` → nothing
 pub fn doctests(module: &mut Block, cx: &mut Cx) {
-    if cx.options.library || !cx.facts.sight.foreign {
+    if cx.options.library || !cx.facts.observed.foreign {
         return;
     }
     // For each imported name, the calls of `testmod` through it.

@@ -59,7 +59,7 @@ impl Function {
             || var.named
             || var.calls == 0
             || var.reads > var.calls
-            || facts.sight.frames
+            || facts.observed.frames
             || !params.iter().all(is_plain)
         {
             return None;
@@ -82,7 +82,7 @@ impl Function {
             // The end of the call may be what closes it.
             movable &= !kept_value(inner).is_some_and(|value| facts.may_hold_resource(value));
             // What follows a `try` may move into its handler.
-            movable &= !(facts.sight.handled_errors
+            movable &= !(facts.observed.handled_errors
                 && matches!(inner.kind, StmtKind::Try(_))
                 && has_return(inner));
         });
@@ -99,14 +99,14 @@ impl Function {
             && !is_generator(body);
         let needs_fresh_variables = own
             .iter()
-            .any(|local| facts.var(*local).captured || facts.sight.unbound.contains(&local.id));
+            .any(|local| facts.var(*local).captured || facts.observed.unbound.contains(&local.id));
         movable.then(|| Self {
             name,
             at: stmt.at,
             params: params.clone(),
             body: body.to_vec(),
             needs_fresh_variables,
-            releases: facts.sight.finalizers && !own.is_empty(),
+            releases: facts.observed.finalizers && !own.is_empty(),
         })
     }
 
@@ -286,7 +286,8 @@ impl Inliner<'_, '_> {
         let facts = &self.cx.facts;
         let is_kept = |arg: &Expr| {
             facts.may_hold_resource(arg)
-                || facts.sight.files && arg.as_name().is_some_and(|name| facts.var(name).writes > 1)
+                || facts.observed.files
+                    && arg.as_name().is_some_and(|name| facts.var(name).writes > 1)
         };
         if args.iter().any(is_kept) {
             return None;
@@ -377,7 +378,7 @@ impl Inliner<'_, '_> {
         !options.library
             && options.entry_points.is_empty()
             && self.cx.facts.can_use_builtin("exit")
-            && !self.cx.facts.sight.foreign
+            && !self.cx.facts.observed.foreign
     }
 
     /// Removes the declarations of the variables that the caller owns.

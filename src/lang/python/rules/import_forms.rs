@@ -8,7 +8,7 @@ use super::Cx;
 use super::imports::{
     IMPORTS, Source, applies, changing_modules, remove_imports, steady_imports, top,
 };
-use crate::lang::python::analysis::stdlib;
+use crate::lang::python::analysis::stdlib::Stdlib;
 use crate::lang::python::syntax::ast::{
     Alias, Block, Expr, Ident, Name, Stmt, StmtKind, Use, VarId, intern, walk_exprs, walk_exprs_mut,
 };
@@ -78,6 +78,7 @@ pub fn choose(module: &mut Block, cx: &mut Cx) {
     let mut imports = steady_imports(module, cx);
     let changing = changing_modules(module, &imports, cx);
     imports.retain(|_, source| source.1.is_none() || !changing.contains(source.0));
+    let stdlib = cx.facts.stdlib.clone();
     let source_of = |expr: &Expr| -> Option<Source> {
         let Expr::Attribute(object, item) = expr else {
             return imports.get(&expr.as_name()?.id).copied();
@@ -85,7 +86,7 @@ pub fn choose(module: &mut Block, cx: &mut Cx) {
         let &(from, None) = imports.get(&object.as_name()?.id)? else {
             return None;
         };
-        (!changing.contains(from) && stdlib::module(from)?.always.contains(item))
+        (!changing.contains(from) && stdlib.module(from)?.always.contains(item))
             .then_some((from, Some(*item)))
     };
     let mut usages: BTreeMap<Ident, Usage> = BTreeMap::new();
@@ -120,7 +121,7 @@ pub fn choose(module: &mut Block, cx: &mut Cx) {
         .map(|name| name.text)
         .chain(cx.facts.spelt())
         .collect();
-    let forms = cheapest_forms(&usages, &others, module, &imports);
+    let forms = cheapest_forms(&usages, &others, module, &imports, &stdlib);
     let Some(forms) = forms.filter(|_| cx.admits(IMPORTS, 2u32)) else {
         return;
     };
@@ -190,6 +191,7 @@ fn cheapest_forms(
     others: &FxHashSet<Ident>,
     module: &[Stmt],
     imports: &FxHashMap<VarId, Source>,
+    stdlib: &Stdlib,
 ) -> Option<Vec<Form>> {
     let is_allowed = |from: Ident, usage: &Usage, form| {
         let rivals = || {
@@ -211,7 +213,7 @@ fn cheapest_forms(
             }
             Form::Star => {
                 usage.whole == 0
-                    && stdlib::module(from).is_some_and(|known| {
+                    && stdlib.module(from).is_some_and(|known| {
                         !others
                             .iter()
                             .chain(rivals())

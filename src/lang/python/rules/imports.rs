@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::local::each_block;
 use super::{Cx, Edit, Spot};
 use crate::core::rule::RuleId;
+use crate::lang::python::analysis::is_preamble;
 use crate::lang::python::analysis::trace::{MODULE, ScopeKind};
-use crate::lang::python::analysis::{is_preamble, stdlib};
 use crate::lang::python::syntax::ast::{
     Alias, Block, Expr, Ident, Name, Stmt, StmtKind, VarId, intern, walk_exprs, walk_names_mut,
     walk_stmts,
@@ -21,7 +21,7 @@ pub type Source = (Ident, Option<Ident>);
 
 pub fn applies(cx: &Cx) -> bool {
     !cx.options.library
-        && !cx.facts.sight.modules.is_empty()
+        && !cx.facts.observed.modules.is_empty()
         && cx.facts.can_add_variable(MODULE)
         && !cx.facts.may_be_starred("")
 }
@@ -74,7 +74,7 @@ pub fn expand_stars(module: &mut Block, cx: &mut Cx) {
         let StmtKind::ImportStar(source) = stmt.kind else {
             continue;
         };
-        let Some(known) = stdlib::module(source) else {
+        let Some(known) = cx.facts.stdlib.module(source) else {
             return;
         };
         let used = cx
@@ -125,11 +125,17 @@ pub fn steady_imports(module: &[Stmt], cx: &Cx) -> FxHashMap<VarId, Source> {
         };
         for alias in aliases {
             let source = match from {
-                Some(from) => stdlib::module(from)
+                Some(from) => cx
+                    .facts
+                    .stdlib
+                    .module(from)
                     .filter(|known| known.always.contains(alias.path))
                     .map(|_| (from, Some(alias.path))),
                 None if alias.path == "os.path" && alias.binds_root => Some(("os", None)),
-                None => stdlib::module(alias.path)
+                None => cx
+                    .facts
+                    .stdlib
+                    .module(alias.path)
                     .filter(|_| !alias.binds_root)
                     .map(|_| (alias.path, None)),
             };
@@ -170,7 +176,7 @@ pub fn changing_modules(
     imports: &FxHashMap<VarId, Source>,
     cx: &Cx,
 ) -> FxHashSet<Ident> {
-    let sight = &cx.facts.sight;
+    let observed = &cx.facts.observed;
     let mut changing: FxHashSet<Ident> = FxHashSet::default();
     for (id, var) in cx.facts.vars() {
         let whole = imports
@@ -180,11 +186,11 @@ pub fn changing_modules(
             .filter(|source| source.1.is_none());
         changing.extend(
             whole
-                .filter(|_| sight.escaping.contains(&id) || !imports.contains_key(&id))
+                .filter(|_| observed.escaping.contains(&id) || !imports.contains_key(&id))
                 .map(|source| source.0),
         );
     }
-    changing.extend(sight.foreign.then_some("sys"));
+    changing.extend(observed.foreign.then_some("sys"));
     walk_exprs(module, &mut |expr, slot| match expr {
         Expr::Attribute(object, name)
             if slot.usage.is_target() || *name == "tzset" || *name == "setfirstweekday" =>

@@ -75,7 +75,7 @@ fn relax(def: &mut Def, at: u32, cx: &mut Cx) {
     let opens_positions = has(ParamKind::KeywordOnly) && !has(ParamKind::Star) && defaults_trail;
     let opens_keywords = has(ParamKind::PositionalOnly) && !has(ParamKind::DoubleStar);
     let is_observed = cx.options.library
-        || cx.facts.sight.signatures
+        || cx.facts.observed.signatures
         || cx.facts.catches
         || cx.facts.var(def.name).named;
     if (opens_positions || opens_keywords) && !is_observed && cx.admits(POSITIONAL, at) {
@@ -119,7 +119,7 @@ impl Signatures {
                 };
                 let is_known = !cx.options.library
                     && classes.is_private(name)
-                    && !facts.sight.changing_members.contains(name);
+                    && !facts.observed.changing_members.contains(name);
                 let own = skipped
                     .filter(|_| is_known)
                     .map(|skipped| signature(def, skipped));
@@ -140,7 +140,8 @@ impl Signatures {
                 signatures.functions.insert(def.name.id, signature(def, 0));
             }
             StmtKind::Class(class)
-                if is_steady(class.name) && !facts.sight.changing_members.contains("__init__") =>
+                if is_steady(class.name)
+                    && !facts.observed.changing_members.contains("__init__") =>
             {
                 let openness = classes.by_name.get(&class.name.id).map(|known| known.1);
                 signatures.functions.extend(
@@ -153,7 +154,7 @@ impl Signatures {
         });
         walk_stmts(module, &mut |stmt| {
             if let StmtKind::Class(class) = &stmt.kind {
-                signatures.has_loose_classes |= facts.sight.escaping.contains(&class.name.id)
+                signatures.has_loose_classes |= facts.observed.escaping.contains(&class.name.id)
                     || facts.scope_kind(class.name) == ScopeKind::Class;
             }
             // A member that is not a `def` may be called in any way.
@@ -183,18 +184,18 @@ impl Signatures {
     fn may_be_class(&self, object: &Expr, facts: &Facts) -> bool {
         let is_plainly = match object {
             Expr::Name(name) => {
-                facts.is_definition(*name) || facts.sight.class_receivers.contains(&name.id)
+                facts.is_definition(*name) || facts.observed.class_receivers.contains(&name.id)
             }
             Expr::Attribute(_, name) => *name == "__class__",
             Expr::Call(callee, ..) => callee.as_builtin() == Some("type"),
             _ => false,
         };
-        is_plainly || self.has_loose_classes || facts.sight.class_names
+        is_plainly || self.has_loose_classes || facts.observed.class_names
     }
 }
 
 fn constructor(class: &Class, openness: Openness, facts: &Facts) -> Option<Signature> {
-    if facts.sight.class_members.contains("__new__") || facts.sight.metaclasses {
+    if facts.observed.class_members.contains("__new__") || facts.observed.metaclasses {
         return None;
     }
     let mut inits = class.body.iter().filter_map(|stmt| match &stmt.kind {

@@ -19,10 +19,10 @@ pub fn from_def(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         };
         let is_annotated =
             def.returns.is_some() || def.params.iter().any(|param| param.annotation.is_some());
-        let sight = &cx.facts.sight;
+        let observed = &cx.facts.observed;
         let is_named = cx.facts.var(def.name).named
-            || sight.frames
-            || sight.foreign && cx.facts.scope_kind(def.name) == ScopeKind::Class;
+            || observed.frames
+            || observed.foreign && cx.facts.scope_kind(def.name) == ScopeKind::Class;
         if is_named
             || is_annotated
             || def.is_async

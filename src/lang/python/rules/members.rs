@@ -19,9 +19,9 @@ pub const UNUSED_MEMBER: RuleId = RuleId::safe("unused-member");
 pub const CLASS_SYNTAX: RuleId = RuleId::safe("class-syntax");
 
 fn applies(cx: &Cx) -> bool {
-    let sight = &cx.facts.sight;
-    let has_members = !sight.class_members.is_empty() || !sight.changing_members.is_empty();
-    has_members && !cx.options.library && !sight.members
+    let observed = &cx.facts.observed;
+    let has_members = !observed.class_members.is_empty() || !observed.changing_members.is_empty();
+    has_members && !cx.options.library && !observed.members
 }
 
 /// The names that no code can load from any object.
@@ -35,7 +35,7 @@ fn unread(classes: &Classes) -> FxHashSet<Ident> {
 
 pub fn remove_unused(module: &mut Block, cx: &mut Cx) {
     for _ in 0..6 {
-        if !applies(cx) || cx.facts.sight.metaclasses {
+        if !applies(cx) || cx.facts.observed.metaclasses {
             return;
         }
         let classes = Classes::of(module, &cx.facts, None);
@@ -66,7 +66,7 @@ pub fn remove_unused(module: &mut Block, cx: &mut Cx) {
                     unread.contains(name.text) && cx.facts.scope_kind(name) == ScopeKind::Class
                 };
                 let is_stored = |name: Name| {
-                    cx.facts.sight.changing_members.contains(name.text)
+                    cx.facts.observed.changing_members.contains(name.text)
                         && matches!(stmt.kind, StmtKind::Def(_))
                 };
                 if spot.in_class
@@ -79,13 +79,13 @@ pub fn remove_unused(module: &mut Block, cx: &mut Cx) {
                     && let [Expr::Attribute(object, name)] = &targets[..]
                     && unread.contains(name)
                     && !computed.contains(name)
-                    && !cx.facts.sight.class_members.contains(name)
+                    && !cx.facts.observed.class_members.contains(name)
                     && object
                         .as_name()
                         .is_some_and(|object| receivers.contains(&object.id))
-                    && !cx.facts.sight.lifetimes
-                    && !cx.facts.sight.files
-                    && !cx.facts.sight.class_members.contains("__slots__")
+                    && !cx.facts.observed.lifetimes
+                    && !cx.facts.observed.files
+                    && !cx.facts.observed.class_members.contains("__slots__")
                     && cx.admits(UNUSED_MEMBER, at)
                 {
                     let matters = !value.is_literal();
@@ -111,7 +111,7 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
     let is_typed = cx.options.effort > 0
         && cx
             .facts
-            .sight
+            .observed
             .class_members
             .iter()
             .any(|name| stdlib::builtins().members.contains(name));
@@ -129,14 +129,14 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
         .collect();
     order.sort_by_key(|&(uses, name)| (std::cmp::Reverse(uses), name));
     let is_free = |name: &Ident| {
-        let sight = &cx.facts.sight;
+        let observed = &cx.facts.observed;
         !is_keyword(name)
             && *name != "_"
             && !classes.members.contains_key(name)
             && !classes.is_outside(name)
             && !cx.facts.is_taken(name)
             && !cx.facts.is_reserved(name)
-            && !sight.member_words.contains(name)
+            && !observed.member_words.contains(name)
             && *name != "id"
     };
     // Variables are named from the other end, so that a class body seldom hides one.
@@ -169,7 +169,7 @@ pub fn rename(module: &mut Block, cx: &mut Cx) {
         if let Expr::Call(callee, _, keywords) = expr
             && callee
                 .as_name()
-                .is_some_and(|name| cx.facts.sight.unshown.contains(&name.id))
+                .is_some_and(|name| cx.facts.observed.unshown.contains(&name.id))
         {
             for label in keywords.iter_mut().flat_map(|keyword| &mut keyword.name) {
                 *label = renamed.get(label).unwrap_or(label);

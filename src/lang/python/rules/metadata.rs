@@ -6,8 +6,8 @@ use super::Cx;
 use super::local::each_block;
 use crate::core::rule::RuleId;
 use crate::lang::python::Version;
+use crate::lang::python::analysis::Facts;
 use crate::lang::python::analysis::trace::ScopeKind;
-use crate::lang::python::analysis::{Facts, stdlib};
 use crate::lang::python::syntax::ast::{
     Block, Class, Def, Expr, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
 };
@@ -25,7 +25,7 @@ fn is_inspected(stmt: &Stmt, cx: &Cx) -> bool {
                 name.id != VarId::BUILTIN
                     && var
                         .origin
-                        .is_none_or(|(module, _)| !facts.sight.modules.contains(module))
+                        .is_none_or(|(module, _)| !facts.observed.modules.contains(module))
                     && !facts.is_definition(name)
             })
         })
@@ -34,16 +34,16 @@ fn is_inspected(stmt: &Stmt, cx: &Cx) -> bool {
         matches!(decorator, Expr::Attribute(_, "setter" | "deleter"))
             || facts
                 .imported(decorator)
-                .is_some_and(|(module, _)| stdlib::imports_quietly(module))
+                .is_some_and(|(module, _)| facts.stdlib.imports_quietly(module))
     };
     let reads = |decorator: &Expr| is_foreign(decorator) && !is_standard(decorator);
     // A library answers only for what it does as it is imported.
     let library = cx.options.library;
-    (facts.sight.third_party || facts.sight.foreign && !library)
+    (facts.observed.third_party || facts.observed.foreign && !library)
         && match &stmt.kind {
             StmtKind::Def(def) => {
                 def.decorators.iter().any(reads)
-                    || !library && facts.sight.escaping.contains(&def.name.id)
+                    || !library && facts.observed.escaping.contains(&def.name.id)
             }
             StmtKind::Class(class) => {
                 class.decorators.iter().any(reads) || !library && class.bases.iter().any(is_foreign)
@@ -54,7 +54,7 @@ fn is_inspected(stmt: &Stmt, cx: &Cx) -> bool {
 
 /// Whether code of the program's own may be handed the namespace of the class.
 fn has_metaclass(class: &Class, cx: &Cx) -> bool {
-    cx.facts.sight.metaclasses && !class.keywords.is_empty() && !cx.options.library
+    cx.facts.observed.metaclasses && !class.keywords.is_empty() && !cx.options.library
 }
 
 pub fn docstrings(module: &mut Block, cx: &mut Cx) {
@@ -68,9 +68,9 @@ pub fn docstrings(module: &mut Block, cx: &mut Cx) {
             block.remove(0);
         }
     }
-    let sight = &cx.facts.sight;
-    let kept = sight.docstrings || sight.unknown_code;
-    if !(sight.module_docstring || sight.unknown_code || kept && sight.globals) {
+    let observed = &cx.facts.observed;
+    let kept = observed.docstrings || observed.unknown_code;
+    if !(observed.module_docstring || observed.unknown_code || kept && observed.globals) {
         drop_first(module, cx);
     }
     walk_stmts_mut(module, &mut |stmt| {
@@ -81,13 +81,13 @@ pub fn docstrings(module: &mut Block, cx: &mut Cx) {
         };
         let is_read = name.is_some_and(|name| {
             let is_class = matches!(stmt.kind, StmtKind::Class(_));
-            let (sight, var) = (&cx.facts.sight, cx.facts.var(name));
+            let (observed, var) = (&cx.facts.observed, cx.facts.var(name));
             let is_decorated =
                 matches!(&stmt.kind, StmtKind::Def(def) if !def.decorators.is_empty());
             let can_be_reached = is_class || is_decorated || var.exposed || var.reads > var.calls;
             kept && can_be_reached
-                || sight.documented.contains(&name.id)
-                || is_class && sight.module_docstring
+                || observed.documented.contains(&name.id)
+                || is_class && observed.module_docstring
                 || is_inspected(stmt, cx)
                 || matches!(&stmt.kind, StmtKind::Class(class) if has_metaclass(class, cx))
         });
@@ -153,8 +153,9 @@ fn fields_of(class: &Class, plain: &FxHashSet<VarId>, facts: &Facts) -> Fields {
 }
 
 pub fn annotations(module: &mut Block, cx: &mut Cx) {
-    let sight = &cx.facts.sight;
-    let read = sight.annotations || sight.unknown_code || sight.signatures && sight.variables;
+    let observed = &cx.facts.observed;
+    let read =
+        observed.annotations || observed.unknown_code || observed.signatures && observed.variables;
     let mut plain = FxHashSet::default();
     // A class may be made a dataclass after its definition.
     let mut late_fields = false;
@@ -176,8 +177,8 @@ pub fn annotations(module: &mut Block, cx: &mut Cx) {
             }
             StmtKind::Class(class) => {
                 // A dataclass lists them in its docstring.
-                let is_listed =
-                    has_metaclass(class, cx) || cx.facts.sight.documented.contains(&class.name.id);
+                let is_listed = has_metaclass(class, cx)
+                    || cx.facts.observed.documented.contains(&class.name.id);
                 let fields = if read || late_fields || is_listed {
                     Fields::Read
                 } else {
@@ -311,7 +312,7 @@ fn drop_unused_generics(module: &mut Block, cx: &mut Cx) {
             && !subscripted.contains(&id)
             && !bases.contains(&id)
             && !facts
-                .sight
+                .observed
                 .class_receivers
                 .iter()
                 .any(|id| subscripted.contains(id))
@@ -322,7 +323,7 @@ fn drop_unused_generics(module: &mut Block, cx: &mut Cx) {
             StmtKind::Class(class) if is_plain(class, &cx.facts) => &class.type_params,
             _ => &[],
         };
-        if params.is_empty() || cx.facts.sight.annotations || cx.facts.reflective {
+        if params.is_empty() || cx.facts.observed.annotations || cx.facts.reflective {
             return;
         }
         let mut used = false;

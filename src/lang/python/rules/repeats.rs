@@ -39,7 +39,7 @@ struct Finder<'a> {
 /// `f(a[i][j],a[i][j])` → `f(b:=a[i][j],b)`
 pub fn keep(module: &mut Block, cx: &mut Cx) {
     let has_room = !cx.options.library && cx.facts.can_add_variable(MODULE) && !cx.facts.reflective;
-    if cx.hurried || !has_room || cx.facts.sight.lifetimes || cx.facts.sight.files {
+    if cx.hurried || !has_room || cx.facts.observed.lifetimes || cx.facts.observed.files {
         return;
     }
     cx.infer_types(module);

@@ -5,7 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Cx;
 use super::local::each_block;
 use crate::core::rule::RuleId;
-use crate::lang::python::analysis::{Facts, stdlib};
+use crate::lang::python::analysis::Facts;
+use crate::lang::python::analysis::stdlib::Stdlib;
 use crate::lang::python::syntax::ast::{
     Alias, Block, Expr, Name, Stmt, StmtKind, Use, VarId, walk_exprs,
 };
@@ -44,7 +45,7 @@ pub fn remove(module: &mut Block, cx: &mut Cx) {
             };
             aliases.retain(|alias| {
                 !(is_unused(alias.name, cx)
-                    && imports_quietly(source, alias, spot.guarded)
+                    && imports_quietly(source, alias, spot.guarded, &cx.facts.stdlib)
                     && cx.admits(UNUSED, at))
             });
             !aliases.is_empty()
@@ -53,14 +54,14 @@ pub fn remove(module: &mut Block, cx: &mut Cx) {
 }
 
 /// A `guarded` import may be there to find out whether the name exists.
-fn imports_quietly(source: Option<&str>, alias: &Alias, guarded: bool) -> bool {
+fn imports_quietly(source: Option<&str>, alias: &Alias, guarded: bool, stdlib: &Stdlib) -> bool {
     let Some(source) = source else {
-        return stdlib::imports_quietly(alias.path);
+        return stdlib.imports_quietly(alias.path);
     };
-    match stdlib::module(source) {
+    match stdlib.module(source) {
         Some(known) if guarded => known.always.contains(alias.path),
         Some(known) => known.may_export(alias.path),
-        None => !guarded && stdlib::imports_quietly(source),
+        None => !guarded && stdlib.imports_quietly(source),
     }
 }
 
@@ -116,18 +117,18 @@ pub fn is_inert(stmt: &Stmt, facts: &Facts) -> bool {
         StmtKind::Class(class) => {
             let is_own = |base: &Expr| {
                 base.as_name().is_some_and(|name| facts.is_definition(name))
-                    && !facts.sight.class_names
-                    && !facts.sight.foreign
+                    && !facts.observed.class_names
+                    && !facts.observed.foreign
             };
             class.keywords.is_empty()
                 && class.decorators.iter().all(is_standard)
                 && class.bases.iter().all(|base| {
-                    base.as_builtin().is_some() && !facts.sight.class_names
+                    base.as_builtin().is_some() && !facts.observed.class_names
                         || is_standard(base)
                         || is_own(base)
                 })
-                && !facts.sight.metaclasses
-                && !facts.sight.class_members.contains("__set_name__")
+                && !facts.observed.metaclasses
+                && !facts.observed.class_members.contains("__set_name__")
                 && class.body.iter().all(|member| is_inert(member, facts))
         }
         StmtKind::Assign(targets, value) => {

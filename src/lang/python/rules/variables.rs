@@ -228,7 +228,7 @@ pub fn merge_copies(module: &mut Block, cx: &mut Cx) {
 }
 
 fn merge_once(module: &mut Block, cx: &mut Cx) {
-    if cx.facts.sight.lifetimes {
+    if cx.facts.observed.lifetimes {
         return;
     }
     let mut marked = false;
@@ -298,7 +298,7 @@ fn can_share(new: Name, old: Name, facts: &Facts) -> bool {
     if to.writes == 1 {
         meanwhile.all(|found| !found.access.writes())
     } else {
-        old.last && meanwhile.next().is_none() && !facts.sight.files
+        old.last && meanwhile.next().is_none() && !facts.observed.files
     }
 }
 

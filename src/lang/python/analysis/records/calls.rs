@@ -162,7 +162,7 @@ impl Flow<'_> {
         else {
             return match callee {
                 Expr::Attribute(object, name)
-                    if !self.is_defined(name) && !self.sight.member_words.contains(name) =>
+                    if !self.is_defined(name) && !self.observed.member_words.contains(name) =>
                 {
                     self.container_method(object, name, args, keywords)
                 }

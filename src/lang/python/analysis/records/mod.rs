@@ -11,7 +11,7 @@ mod tests;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::sight::{Sight, is_dunder};
+use super::observed::{Observed, is_dunder};
 use super::trace::ScopeKind;
 use super::{Facts, stdlib};
 use crate::core::shrink::Options;
@@ -59,7 +59,7 @@ impl<'a> Shape<'a> {
 
 struct Flow<'a> {
     facts: &'a Facts,
-    sight: &'a Sight,
+    observed: &'a Observed,
     cells: Cells,
     variables: FxHashMap<VarId, Cell>,
     /// Attributes go by their names, whatever they belong to.
@@ -86,23 +86,23 @@ struct Flow<'a> {
 
 /// The records that are never shown, and the parameters of class methods that stand for them.
 pub(super) fn unshown(module: &Block, facts: &Facts, options: &Options) -> FxHashSet<VarId> {
-    let sight = &facts.sight;
+    let observed = &facts.observed;
     let is_open = options.library
         || !options.entry_points.is_empty()
         || facts.reflective
-        || sight.foreign
-        || sight.members
-        || sight.variables
-        || sight.globals
-        || sight.annotations
-        || sight.docstrings
-        || sight.class_names
-        || sight.metaclasses
+        || observed.foreign
+        || observed.members
+        || observed.variables
+        || observed.globals
+        || observed.annotations
+        || observed.docstrings
+        || observed.class_names
+        || observed.metaclasses
         // A descriptor is handed the instance.
-        || ["__get__", "__set__"].iter().any(|name| sight.class_members.contains(name));
+        || ["__get__", "__set__"].iter().any(|name| observed.class_members.contains(name));
     let has_records = ["dataclasses", "enum", "typing"]
         .iter()
-        .any(|name| sight.modules.contains(name));
+        .any(|name| observed.modules.contains(name));
     if is_open || !has_records {
         return FxHashSet::default();
     }
@@ -131,7 +131,7 @@ impl<'a> Flow<'a> {
     fn new(module: &'a Block, facts: &'a Facts) -> Self {
         let mut flow = Self {
             facts,
-            sight: &facts.sight,
+            observed: &facts.observed,
             cells: Cells::new(),
             variables: FxHashMap::default(),
             attributes: FxHashMap::default(),
@@ -144,7 +144,7 @@ impl<'a> Flow<'a> {
             printed: Vec::new(),
             asked_for_name: Vec::new(),
             compared: FxHashSet::default(),
-            reads_errors: facts.sight.holds_errors || facts.sight.handled_errors,
+            reads_errors: facts.observed.holds_errors || facts.observed.handled_errors,
             is_lost: false,
         };
         walk_stmts(module, &mut |stmt| match &stmt.kind {
@@ -179,7 +179,7 @@ impl<'a> Flow<'a> {
         methods.retain(|name, defs| {
             bindings[name] == defs.len()
                 && flow.is_own(name)
-                && !flow.sight.changing_members.contains(name)
+                && !flow.observed.changing_members.contains(name)
         });
         flow.methods = methods;
         flow
@@ -252,13 +252,13 @@ impl<'a> Flow<'a> {
 
     /// Whether only the program's own code gives a meaning to this name of an attribute.
     fn is_own(&self, name: Ident) -> bool {
-        let sight = self.sight;
-        let mut modules = sight
+        let observed = self.observed;
+        let mut modules = observed
             .modules
             .iter()
-            .filter_map(|module| stdlib::module(module));
+            .filter_map(|module| self.facts.stdlib.module(module));
         self.is_defined(name)
-            && !sight.member_words.contains(name)
+            && !observed.member_words.contains(name)
             && !stdlib::builtins().members.contains(name)
             && !modules.any(|module| module.members.contains(name) || module.may_export(name))
     }
@@ -267,8 +267,8 @@ impl<'a> Flow<'a> {
         let is_special =
             name.starts_with('_') && (name.ends_with('_') || stdlib::is_protocol(name));
         !is_special
-            && (self.sight.class_members.contains(name)
-                || self.sight.changing_members.contains(name))
+            && (self.observed.class_members.contains(name)
+                || self.observed.changing_members.contains(name))
     }
 
     fn attribute(&mut self, name: Ident) -> Cell {

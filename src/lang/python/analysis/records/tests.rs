@@ -20,7 +20,7 @@ fn shows(source: &str, expected: &str) {
     let is_record = |text: &str| text.len() == 1 && "EPQT".contains(text);
     let shown = facts
         .vars()
-        .filter(|(id, var)| is_record(var.text) && !facts.sight.unshown.contains(id));
+        .filter(|(id, var)| is_record(var.text) && !facts.observed.unshown.contains(id));
     let mut shown: Vec<_> = shown.map(|(_, var)| var.text).collect();
     shown.sort_unstable();
     assert_eq!(shown.join(" "), expected, "{source}");

@@ -119,7 +119,7 @@ impl Types {
             ..Machine::default()
         };
         // A builtin that has been replaced may give anything.
-        let settled = !facts.sight.patches_builtins && machine.run(module);
+        let settled = !facts.observed.patches_builtins && machine.run(module);
         let usages = if settled {
             machine.usages()
         } else {

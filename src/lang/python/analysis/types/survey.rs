@@ -57,7 +57,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn of(module: &[Stmt], facts: &Facts, options: &Options) -> Self {
-        let is_closed = !options.library && !facts.sight.foreign;
+        let is_closed = !options.library && !facts.observed.foreign;
         let mut survey = Self {
             formats_plainly: is_closed && shows_quietly(module, facts),
             makes_slices: !is_closed,
@@ -71,14 +71,14 @@ impl Survey {
         walk_exprs(module, &mut |expr, slot| {
             survey.expression(expr, slot, facts)
         });
-        survey.variables.annotations_matter = !is_closed || facts.sight.annotations;
+        survey.variables.annotations_matter = !is_closed || facts.observed.annotations;
         survey.compares_plainly = is_closed && facts.plain_objects;
         survey.confine(module, &mut Vec::new());
         outliving(module, &mut Vec::new(), 0, &mut survey.outliving);
         let Variables {
             exposed, members, ..
         } = &mut survey.variables;
-        exposed.retain(|id| facts.reflective || facts.sight.variables || !members.contains(id));
+        exposed.retain(|id| facts.reflective || facts.observed.variables || !members.contains(id));
         survey
     }
 

@@ -7,7 +7,7 @@ mod parse;
 mod symbols;
 mod tune;
 
-use super::draft::Draft;
+use super::respelling::Respelling;
 use super::{Packed, Program};
 use compress::estimate_bits;
 #[cfg(test)]
@@ -25,15 +25,15 @@ pub fn pack(program: &Program) -> Packed {
     let may_import = imports_zlib || program.ignores_global("zlib");
     let moves_import =
         imports_zlib || may_import && estimate_moved(program.body) < estimate_bits(program.body);
-    let draft = (effort > 0).then(|| Draft::of(program)).flatten();
+    let respelling = (effort > 0).then(|| Respelling::of(program)).flatten();
     let cost = if moves_import {
         estimate_moved
     } else {
         estimate_bits
     };
     // Code that was already tuned for packing can beat all that the search finds.
-    let found = draft
-        .map(|draft| draft.best_text(effort, cost))
+    let found = respelling
+        .map(|respelling| respelling.best_text(effort, cost))
         .filter(|text| cost(text) < cost(program.body));
     let text = found.unwrap_or_else(|| program.body.to_vec());
     let (modules, payload) = if moves_import {

@@ -1,6 +1,6 @@
 //! The functions and methods that stubs call. All are pure, but for `list.pop`.
 
-use super::codecs::{self, BASE_16, BASE_64, BASE_85};
+use super::codecs;
 use super::operators::{place, range, slice};
 use super::strings;
 use super::value::{Budget, ITEM, Kind, Outcome, Stuck, Value};
@@ -29,9 +29,9 @@ pub fn function(name: &str, args: &[Value], budget: &mut Budget) -> Outcome<Valu
             codecs::decompress(stream, window.small()?, budget)
         }
         ("gzip.decompress", [stream]) => codecs::decompress(stream, 31, budget),
-        ("base64.b64decode", [text]) => BASE_64.decode(text, budget),
-        ("base64.b85decode", [text]) => BASE_85.decode(text, budget),
-        ("bytes.fromhex", [text]) => BASE_16.decode(text, budget),
+        ("base64.b64decode", [text]) => codecs::from_base_64(text, budget),
+        ("base64.b85decode", [text]) => codecs::from_base_85(text, budget),
+        ("bytes.fromhex", [text]) => codecs::from_base_16(text, budget),
         ("bytes" | "bytearray", [text, encoding]) => codecs::encode(text, Some(encoding), budget),
         ("bytes" | "bytearray", [numbers]) => {
             let bytes: Vec<u8> = budget

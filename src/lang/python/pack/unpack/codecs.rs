@@ -97,58 +97,48 @@ pub fn decompress(stream: &Value, window: i32, budget: &mut Budget) -> Outcome<V
     }
 }
 
-/// Digits that stand for bytes, a group at a time.
-pub struct Base {
-    digits: &'static [u8],
-    group_digits: usize,
-    group_bytes: usize,
+/// The bytes of a text that holds digits, without its spaces and padding.
+fn digits(text: &Value, is_digit: fn(&u8) -> bool, budget: &mut Budget) -> Outcome<Vec<u8>> {
+    let Value::Text(_, units) = text else {
+        return Err(Stuck::Unknown);
+    };
+    budget.spend(units.len())?;
+    let bytes = units.iter().filter_map(|&unit| u8::try_from(unit).ok());
+    Ok(bytes.filter(is_digit).collect())
 }
 
-pub const BASE_16: Base = Base {
-    digits: b"0123456789abcdef",
-    group_digits: 2,
-    group_bytes: 1,
-};
-pub const BASE_64: Base = Base {
-    digits: b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/",
-    group_digits: 4,
-    group_bytes: 3,
-};
-pub const BASE_85: Base = Base {
-    digits:
-        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~",
-    group_digits: 5,
-    group_bytes: 4,
-};
+fn damaged(error: impl std::fmt::Display) -> Stuck {
+    Stuck::Broken(format!("the digits are damaged: {error}"))
+}
 
-impl Base {
-    pub fn decode(&self, text: &Value, budget: &mut Budget) -> Outcome<Value> {
-        let Value::Text(_, units) = text else {
-            return Err(Stuck::Unknown);
-        };
-        budget.spend(units.len())?;
-        let radix = self.digits.len();
-        let digit = |&unit: &u32| {
-            let byte = u8::try_from(unit).ok()?;
-            let byte = if radix == 16 {
-                byte.to_ascii_lowercase()
-            } else {
-                byte
-            };
-            self.digits.iter().position(|&digit| digit == byte)
-        };
-        // Whatever else there is, is padding or space.
-        let digits: Vec<usize> = units.iter().filter_map(digit).collect();
-        let mut bytes: Vec<u8> = Vec::new();
-        for group in digits.chunks(self.group_digits) {
-            let missing = self.group_digits - group.len();
-            let padded = group
-                .iter()
-                .copied()
-                .chain(std::iter::repeat_n(radix - 1, missing));
-            let number = padded.fold(0u64, |number, digit| number * radix as u64 + digit as u64);
-            bytes.extend(&number.to_be_bytes()[8 - self.group_bytes..8 - missing]);
-        }
-        budget.text(Kind::Bytes, bytes)
+pub fn from_base_16(text: &Value, budget: &mut Budget) -> Outcome<Value> {
+    let digits = digits(text, u8::is_ascii_graphic, budget)?;
+    let bytes = data_encoding::HEXLOWER_PERMISSIVE.decode(&digits);
+    budget.text(Kind::Bytes, bytes.map_err(damaged)?)
+}
+
+pub fn from_base_64(text: &Value, budget: &mut Budget) -> Outcome<Value> {
+    let is_digit = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/".contains(byte);
+    // Python ignores the spare bits of the last digit.
+    let mut lenient = data_encoding::BASE64_NOPAD.specification();
+    lenient.check_trailing_bits = false;
+    let base = lenient
+        .encoding()
+        .expect("the alphabet is the standard one");
+    let bytes = base.decode(&digits(text, is_digit, budget)?);
+    budget.text(Kind::Bytes, bytes.map_err(damaged)?)
+}
+
+pub fn from_base_85(text: &Value, budget: &mut Budget) -> Outcome<Value> {
+    const DIGITS: &[u8] =
+        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
+    let mut bytes: Vec<u8> = Vec::new();
+    for group in digits(text, |byte| DIGITS.contains(byte), budget)?.chunks(5) {
+        let values =
+            (group.iter()).filter_map(|byte| DIGITS.iter().position(|digit| digit == byte));
+        let padded = values.chain(std::iter::repeat(84)).take(5);
+        let number = padded.fold(0u64, |number, digit| number * 85 + digit as u64);
+        bytes.extend(&number.to_be_bytes()[4..3 + group.len()]);
     }
+    budget.text(Kind::Bytes, bytes)
 }

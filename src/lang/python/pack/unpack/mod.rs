@@ -25,7 +25,7 @@ const OLDEST: Version = Version(8);
 const MAX_LAYERS: usize = 64;
 
 pub fn unpack(source: &[u8]) -> Result<String, SourceError> {
-    let text = parse::decode(source)?.text;
+    let text = parse::decode(source, None)?.text;
     // What is unpacked can be far deeper than the stub.
     parse::with_stack(text.len().max(1 << 16), || {
         let mut unpacker = Unpacker {
@@ -122,7 +122,9 @@ impl Unpacker {
         let broken = |error| Stuck::Broken(format!("in the unpacked code, at {error}"));
         self.evaluator.budget.spend(code.size()? * 4)?;
         let text = match code {
-            Value::Text(Kind::Bytes, _) => parse::decode(&code.bytes()?).map_err(broken)?.text,
+            Value::Text(Kind::Bytes, _) => {
+                parse::decode(&code.bytes()?, None).map_err(broken)?.text
+            }
             _ => code.string()?.replace("\r\n", "\n").replace('\r', "\n"),
         };
         parse::parse(&text, NEWEST).map_err(broken)

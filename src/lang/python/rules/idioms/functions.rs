@@ -11,7 +11,9 @@ pub fn idle(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
         return vec![];
     };
     let usage = cx.types.usage(def.name);
-    if usage == Usage::ForResult || cx.facts.sight.docstrings || cx.facts.var(def.name).writes != 1
+    if usage == Usage::ForResult
+        || cx.facts.observed.docstrings
+        || cx.facts.var(def.name).writes != 1
     {
         return vec![];
     }

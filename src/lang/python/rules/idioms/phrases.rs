@@ -166,7 +166,7 @@ fn each_literal(module: &mut Block, visit: &mut dyn FnMut(&mut Expr, Vec<Part>))
 pub fn shared_phrases(module: &mut Block, cx: &mut Cx) {
     if !cx.facts.can_add_variable(MODULE)
         || cx.facts.reflective
-        || cx.facts.sight.identities
+        || cx.facts.observed.identities
         || cx.options.library
     {
         return;

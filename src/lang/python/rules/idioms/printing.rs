@@ -12,9 +12,9 @@ const ARGUMENT: Slot = Slot::new(Use::Value, Fit::NAMED);
 
 /// A stream with the program's own `write` would see where one piece ends and the next begins.
 fn is_plain_print(callee: &Expr, cx: &Cx) -> bool {
-    let sight = &cx.facts.sight;
+    let observed = &cx.facts.observed;
     let has_own_stream =
-        sight.class_members.contains("write") || sight.changing_members.contains("write");
+        observed.class_members.contains("write") || observed.changing_members.contains("write");
     callee.as_builtin() == Some("print") && !has_own_stream
 }
 

@@ -33,7 +33,7 @@ impl Cx<'_> {
 
     /// Every object takes operators as the standard ones do.
     pub fn is_ordinary(&self) -> bool {
-        self.facts.plain_objects && !self.facts.sight.foreign && !self.options.library
+        self.facts.plain_objects && !self.facts.observed.foreign && !self.options.library
     }
 
     pub fn is_bound(&self, name: Name) -> bool {

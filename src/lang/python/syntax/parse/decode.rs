@@ -9,39 +9,19 @@ pub struct Decoded {
     pub is_latin1: bool,
 }
 
-pub fn decode(source: &[u8]) -> Result<Decoded, SourceError> {
-    let utf8 = || {
-        decode_text(source).map(|text| Decoded {
-            text,
-            is_latin1: false,
-        })
-    };
-    let Some((offset, label)) = declaration(source).filter(|_| !source.starts_with(UTF8_BOM))
-    else {
-        return utf8();
-    };
-    let name = label.to_ascii_lowercase().replace(['-', '_'], "");
-    let is_latin1 = matches!(
-        name.as_str(),
-        "l1" | "latin" | "latin1" | "iso88591" | "isolatin1" | "8859" | "cp819" | "ibm819"
-    );
-    let text: String = if is_latin1 {
-        source.iter().map(|&byte| char::from(byte)).collect()
-    } else if name.starts_with("utf8") || matches!(name.as_str(), "u8" | "utf") {
-        return utf8();
-    } else {
-        let refuse = |cause| {
-            SourceError::at(
-                source,
-                offset,
-                format!("the encoding `{label}` {cause}; save the file as UTF-8"),
-            )
-        };
-        let encoding = encoding_of(&label, &name).ok_or_else(|| refuse("is not supported"))?;
-        encoding
-            .decode_without_bom_handling_and_without_replacement(source)
-            .ok_or_else(|| refuse("does not fit the file"))?
-            .into_owned()
+/// `legacy` is the interpreter's reading of a source for which [`legacy_encoding`] names one.
+pub fn decode(source: &[u8], legacy: Option<&str>) -> Result<Decoded, SourceError> {
+    let encoding = encoding(source);
+    let is_latin1 = matches!(encoding, Encoding::Latin1);
+    let text = match (encoding, legacy) {
+        (Encoding::Utf8, _) => decode_text(source)?,
+        (Encoding::Latin1, _) => source.iter().map(|&byte| char::from(byte)).collect(),
+        (Encoding::Legacy(..), Some(text)) => text.to_owned(),
+        (Encoding::Legacy(offset, label), None) => {
+            let message =
+                format!("the encoding `{label}` is not supported here; save the file as UTF-8");
+            return Err(SourceError::at(source, offset, message));
+        }
     };
     Ok(Decoded {
         text: text.replace("\r\n", "\n").replace('\r', "\n"),
@@ -49,16 +29,32 @@ pub fn decode(source: &[u8]) -> Result<Decoded, SourceError> {
     })
 }
 
-fn encoding_of(label: &str, squeezed: &str) -> Option<&'static encoding_rs::Encoding> {
-    let label = match squeezed {
-        "cp932" => "shift_jis".to_owned(),
-        "cp936" => "gbk".to_owned(),
-        "cp949" => "euc-kr".to_owned(),
-        "latin9" => "iso-8859-15".to_owned(),
-        _ => label.replace('_', "-"),
+/// The place and name of a declared encoding that only the interpreter can be trusted to read.
+pub fn legacy_encoding(source: &[u8]) -> Option<(usize, String)> {
+    match encoding(source) {
+        Encoding::Legacy(offset, label) => Some((offset, label)),
+        Encoding::Utf8 | Encoding::Latin1 => None,
+    }
+}
+
+enum Encoding {
+    Utf8,
+    Latin1,
+    Legacy(usize, String),
+}
+
+fn encoding(source: &[u8]) -> Encoding {
+    let Some((offset, label)) = declaration(source).filter(|_| !source.starts_with(UTF8_BOM))
+    else {
+        return Encoding::Utf8;
     };
-    encoding_rs::Encoding::for_label(label.as_bytes())
-        .filter(|encoding| encoding.is_ascii_compatible())
+    match label.to_ascii_lowercase().replace(['-', '_'], "").as_str() {
+        "l1" | "latin" | "latin1" | "iso88591" | "8859" => Encoding::Latin1,
+        "u8" | "utf" => Encoding::Utf8,
+        "ascii" | "usascii" if source.is_ascii() => Encoding::Utf8,
+        name if name.starts_with("utf8") => Encoding::Utf8,
+        _ => Encoding::Legacy(offset, label),
+    }
 }
 
 /// The place and name of the encoding that a comment on the first two lines declares.

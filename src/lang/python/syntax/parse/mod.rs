@@ -16,7 +16,7 @@ use super::ast::Block;
 use crate::core::source::SourceError;
 use crate::lang::python::Version;
 
-pub use decode::{Decoded, decode};
+pub use decode::{Decoded, decode, legacy_encoding};
 pub use limits::with_stack;
 
 /// Parses decoded text as Python `version`.

@@ -2,7 +2,7 @@ use super::{decode, parse};
 use crate::lang::python::Version;
 
 fn error(source: &[u8]) -> String {
-    decode(source)
+    decode(source, None)
         .and_then(|decoded| parse(&decoded.text, Version(9)))
         .unwrap_err()
         .to_string()
@@ -50,14 +50,17 @@ fn python_2_is_named() {
 #[test]
 fn coding_declarations_are_followed() {
     assert_eq!(
-        decode(b"#coding:L1\n'\xe9'").unwrap().text,
+        decode(b"#coding:L1\n'\xe9'", None).unwrap().text,
         "#coding:L1\n'é'"
     );
     assert!(
-        decode(b"#!py\r\n# -*- coding: cp1251 -*-\r\n'\xe6'")
-            .unwrap()
-            .text
-            .ends_with("\n'ж'")
+        decode(
+            b"#!py\r\n# -*- coding: cp1251 -*-\r\n'\xe6'",
+            Some("#\r\n'ж'")
+        )
+        .unwrap()
+        .text
+        .ends_with("\n'ж'")
     );
     assert!(error(b"x\n#coding:L1\n'\xe9'").contains("not UTF-8"));
     assert!(error(b"#coding:nope\n").contains("`nope` is not supported"));

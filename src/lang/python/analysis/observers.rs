@@ -1,15 +1,14 @@
 //! The modules, names and strings through which a program can look at itself.
 
+use super::observed::{is_dunder, is_mangled, words};
 use super::reflection::Finder;
-use super::sight::{is_dunder, is_mangled, words};
-use super::stdlib;
 use crate::lang::python::syntax::ast::{Expr, Ident};
 
 impl Finder<'_> {
     pub(super) fn import(&mut self, module: Ident) {
-        let sight = &mut self.sight;
-        if stdlib::module(module).is_some() {
-            sight
+        let observed = &mut self.observed;
+        if self.facts.stdlib.module(module).is_some() {
+            observed
                 .modules
                 .extend([module, module.split('.').next().unwrap_or(module)]);
             return;
@@ -19,57 +18,61 @@ impl Finder<'_> {
             // A library's tests of itself are no part of what importers see.
             "doctest" if self.library => {}
             "doctest" => {
-                (sight.globals, sight.members, sight.signatures) = (true, true, true);
-                (sight.docstrings, sight.function_names, sight.class_names) = (true, true, true);
+                (observed.globals, observed.members, observed.signatures) = (true, true, true);
+                (observed.docstrings, observed.function_names, observed.class_names) = (true, true, true);
             }
             "pydoc" | "cmd" | "unittest" | "pytest" | "mock" | "fire" => {
-                (sight.globals, sight.docstrings, sight.members) = (true, true, true);
+                (observed.globals, observed.docstrings, observed.members) = (true, true, true);
             }
             "__main__" | "pickle" | "shelve" | "dill" | "cProfile" | "profile" | "code"
             | "importlib" => {
-                (sight.globals, sight.members, sight.class_names) = (true, true, true);
+                (observed.globals, observed.members, observed.class_names) = (true, true, true);
             }
             "inspect" | "pdb" | "dis" | "trace" => {
-                (sight.variables, sight.frames, sight.annotations) = (!self.library, true, true);
+                (observed.variables, observed.frames, observed.annotations) = (!self.library, true, true);
             }
             // These look up the names of their caller.
             "ply" | "sly" | "pgzrun" | "p5" | "py5" | "numexpr" | "duckdb" | "patsy" => {
-                (sight.variables, sight.frames, sight.docstrings) = (true, true, true);
+                (observed.variables, observed.frames, observed.docstrings) = (true, true, true);
             }
             // And these read its source.
-            "icecream" | "streamlit" | "varname" => sight.source = true,
-            "multiprocessing" | "concurrent" | "joblib" => sight.reimported = true,
-            "threading" | "signal" | "asyncio" | "_thread" => sight.suspends = true,
-            "weakref" | "gc" => sight.finalizers = true,
-            "csv" => sight.member_words.extend(words(
+            "icecream" | "streamlit" | "varname" => observed.source = true,
+            "multiprocessing" | "concurrent" | "joblib" => observed.reimported = true,
+            "threading" | "signal" | "asyncio" | "_thread" => observed.suspends = true,
+            "weakref" | "gc" => observed.finalizers = true,
+            "csv" => observed.member_words.extend(words(
                 "delimiter doublequote escapechar lineterminator quotechar quoting skipinitialspace strict",
             )),
-            "builtins" => sight.patches_builtins |= !self.library,
+            "builtins" => observed.patches_builtins |= !self.library,
             _ => {}
         }
-        sight.foreign = true;
-        sight.third_party |= !stdlib::imports_quietly(module);
+        observed.foreign = true;
+        observed.third_party |= !self.facts.stdlib.imports_quietly(module);
     }
 
     /// A builtin, an attribute or an imported name, wherever it came from.
     pub(super) fn word(&mut self, word: Ident) {
-        let sight = &mut self.sight;
+        let observed = &mut self.observed;
         match word {
             "getsource" | "getsourcelines" | "f_lineno" | "tb_lineno" | "co_firstlineno"
             | "co_code" | "format_exc" | "format_tb" | "format_stack" | "extract_tb"
-            | "extract_stack" | "format_exception" => sight.source |= !self.library,
+            | "extract_stack" | "format_exception" => observed.source |= !self.library,
             "f_locals" | "co_varnames" | "co_names" | "co_freevars" | "co_consts"
             | "__closure__" | "settrace" | "setprofile" => {
-                (sight.variables, sight.frames) = (true, true)
+                (observed.variables, observed.frames) = (true, true)
             }
             "co_name" | "co_qualname" => {
-                (sight.function_names, sight.class_names, sight.frames) = (true, true, true)
+                (
+                    observed.function_names,
+                    observed.class_names,
+                    observed.frames,
+                ) = (true, true, true)
             }
             "_getframe" | "currentframe" | "tb_frame" | "tb_next" | "gi_frame"
-            | "RecursionError" => sight.frames = true,
-            "f_globals" | "__globals__" | "modules" => sight.globals = true,
+            | "RecursionError" => observed.frames = true,
+            "f_globals" | "__globals__" | "modules" => observed.globals = true,
             "__code__" | "__defaults__" | "__kwdefaults__" | "signature" | "getfullargspec" => {
-                sight.signatures = true
+                observed.signatures = true
             }
             "__dict__"
             | "__getattr__"
@@ -83,32 +86,34 @@ impl Finder<'_> {
             | "__reduce_ex__"
             | "__prepare__"
             | "__abstractmethods__"
-            | "__static_attributes__" => sight.members = true,
+            | "__static_attributes__" => observed.members = true,
             "__mro__" | "mro" | "__bases__" | "__base__" | "__subclasses__"
-            | "__init_subclass__" | "__orig_class__" => sight.class_names = true,
+            | "__init_subclass__" | "__orig_class__" => observed.class_names = true,
             "__annotations__" | "get_type_hints" | "get_annotations" => {
-                (sight.annotations, sight.annotated_names) = (true, true)
+                (observed.annotations, observed.annotated_names) = (true, true)
             }
             "__dataclass_fields__"
             | "singledispatch"
             | "singledispatchmethod"
-            | "__type_params__" => sight.annotations = true,
-            "getdoc" => sight.docstrings = true,
-            "__del__" | "getrefcount" => sight.finalizers = true,
-            "fdopen" | "fileno" | "pipe" | "TextIOWrapper" => sight.lifetimes = true,
-            "__builtins__" => sight.patches_builtins = true,
+            | "__type_params__" => observed.annotations = true,
+            "getdoc" => observed.docstrings = true,
+            "__del__" | "getrefcount" => observed.finalizers = true,
+            "fdopen" | "fileno" | "pipe" | "TextIOWrapper" => observed.lifetimes = true,
+            "__builtins__" => observed.patches_builtins = true,
             "exc_info" | "exception" | "excepthook" => {
-                sight.handled_errors = true;
+                observed.handled_errors = true;
                 self.shows_errors(&["Exception"]);
             }
-            "__context__" | "print_exc" => sight.handled_errors = true,
-            "property" | "cached_property" | "total_ordering" => sight.hooks = true,
-            "defaultdict" | "__missing__" => (sight.hooks, sight.inserting_lookups) = (true, true),
-            "__iter__" | "__next__" | "__reversed__" | "elements" | "stdin" | "finditer" => {
-                sight.iterators = true
+            "__context__" | "print_exc" => observed.handled_errors = true,
+            "property" | "cached_property" | "total_ordering" => observed.hooks = true,
+            "defaultdict" | "__missing__" => {
+                (observed.hooks, observed.inserting_lookups) = (true, true)
             }
-            _ if is_mangled(word) => (sight.class_names, sight.members) = (true, true),
-            _ if word.starts_with("__") && !is_dunder(word) => sight.mangles = true,
+            "__iter__" | "__next__" | "__reversed__" | "elements" | "stdin" | "finditer" => {
+                observed.iterators = true
+            }
+            _ if is_mangled(word) => (observed.class_names, observed.members) = (true, true),
+            _ if word.starts_with("__") && !is_dunder(word) => observed.mangles = true,
             _ => {}
         }
     }
@@ -122,14 +127,14 @@ impl Finder<'_> {
             _ => match names.as_string() {
                 Some(text) => words(&text).for_each(|word| {
                     self.word(word);
-                    self.sight.docstrings |= word == "__doc__";
-                    self.sight.function_names |= matches!(word, "__name__" | "__qualname__");
-                    self.sight.class_names |=
+                    self.observed.docstrings |= word == "__doc__";
+                    self.observed.function_names |= matches!(word, "__name__" | "__qualname__");
+                    self.observed.class_names |=
                         matches!(word, "__name__" | "__qualname__" | "__class__");
-                    self.sight.member_words.insert(word);
-                    self.sight.changing_members.insert(word);
+                    self.observed.member_words.insert(word);
+                    self.observed.changing_members.insert(word);
                 }),
-                None => self.sight.members = true,
+                None => self.observed.members = true,
             },
         }
     }
@@ -150,19 +155,19 @@ impl Finder<'_> {
                 .filter(|word| is_mangled(word))
                 .for_each(|word| self.word(word));
         }
-        self.sight.globals |= text.contains("__main__") && text != "__main__";
-        self.sight.exception_names |= text.contains("%r") || text.contains("!r");
+        self.observed.globals |= text.contains("__main__") && text != "__main__";
+        self.observed.exception_names |= text.contains("%r") || text.contains("!r");
         let logs = |field| {
             ["%(", "{"]
                 .iter()
                 .any(|opening| text.contains(&format!("{opening}{field}")))
         };
-        self.sight.source |= logs("lineno") && !self.library;
+        self.observed.source |= logs("lineno") && !self.library;
         if logs("funcName") {
             self.word("co_name");
         }
-        self.sight.patches_builtins |= text.starts_with("builtins.");
-        self.sight.docstrings |= text == "__doc__";
+        self.observed.patches_builtins |= text.starts_with("builtins.");
+        self.observed.docstrings |= text == "__doc__";
         if text == "__annotations__" {
             self.word("__annotations__");
         }
@@ -175,7 +180,8 @@ impl Finder<'_> {
             let field = rest.split(['}', ':', '!']).next().unwrap_or(rest);
             if let Some((argument, attributes)) = field.split_once('.') {
                 let is_unfinished = rest.ends_with('.') && rest == field || attributes == "%s";
-                self.sight.members |= is_unfinished && argument.chars().all(char::is_alphanumeric);
+                self.observed.members |=
+                    is_unfinished && argument.chars().all(char::is_alphanumeric);
                 self.member_strings(&Expr::str(attributes));
             }
         }

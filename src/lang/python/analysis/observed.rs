@@ -13,7 +13,7 @@ pub struct Quiet {
 
 /// Each flag says that something of that kind may be observed.
 #[derive(Debug, Default)]
-pub struct Sight {
+pub struct Observed {
     /// The text of the program or its line numbers, so that nothing can change.
     pub source: bool,
     /// The depth or the owners of stack frames.

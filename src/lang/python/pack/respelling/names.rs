@@ -1,4 +1,4 @@
-//! The variables of a draft, and the names that they may take.
+//! The variables of a respelling, and the names that they may take.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -5,17 +5,17 @@ use crate::core::shrink::Options;
 use crate::lang::python::Version;
 use crate::lang::python::pack::tests::python;
 
-fn draft(code: &str, options: &Options) -> Draft {
-    Draft::of(&Program::new(code.as_bytes(), Version(8), options).unwrap()).unwrap()
+fn respelling(code: &str, options: &Options) -> Respelling {
+    Respelling::of(&Program::new(code.as_bytes(), Version(8), options).unwrap()).unwrap()
 }
 
 /// The texts that differ from the given one by a single choice.
 fn respellings(code: &str) -> Vec<String> {
-    let draft = draft(code, &Options::default());
-    let flipped = (0..draft.given.choices.len()).map(|choice| {
-        let mut picks = draft.given.clone();
+    let respelling = respelling(code, &Options::default());
+    let flipped = (0..respelling.given.choices.len()).map(|choice| {
+        let mut picks = respelling.given.clone();
         picks.choices[choice] ^= true;
-        String::from_utf8(draft.text(&picks)).unwrap()
+        String::from_utf8(respelling.text(&picks)).unwrap()
     });
     flipped.filter(|text| text != code).collect()
 }
@@ -80,8 +80,8 @@ fn names_that_others_use_are_kept() {
         entry_points: vec!["p".into()],
         ..Options::default()
     };
-    let draft = draft("import re\np=lambda a:re.sub(a,b,c)\nb=1", &options);
-    let shapes: BTreeSet<Vec<u8>> = wander(&draft, 200).collect();
+    let respelling = respelling("import re\np=lambda a:re.sub(a,b,c)\nb=1", &options);
+    let shapes: BTreeSet<Vec<u8>> = wander(&respelling, 200).collect();
     assert!(shapes.len() > 20);
     for text in shapes
         .into_iter()
@@ -98,16 +98,16 @@ fn names_that_others_use_are_kept() {
     }
 }
 
-fn wander(draft: &Draft, steps: usize) -> impl Iterator<Item = Vec<u8>> {
+fn wander(respelling: &Respelling, steps: usize) -> impl Iterator<Item = Vec<u8>> {
     let mut rng = Rng::with_seed(7);
-    let mut picks = draft.given.clone();
-    let mut bold_moves = draft.bold_moves();
+    let mut picks = respelling.given.clone();
+    let mut bold_moves = respelling.bold_moves();
     (0..steps).map(move |_| {
         match bold_moves.next() {
             Some(change) => change(&mut picks),
-            None => draft.mutate(&mut picks, &mut rng),
+            None => respelling.mutate(&mut picks, &mut rng),
         }
-        draft.text(&picks)
+        respelling.text(&picks)
     })
 }
 
@@ -125,8 +125,8 @@ class k:
  l=a+1
  def m(n):return n.l*2,a
 print(c(1,e=a),c(2),k().m(),math.pi*2if a else'')";
-    let draft = draft(code, &Options::default());
-    let texts: Vec<Vec<u8>> = wander(&draft, 600).collect();
+    let respelling = respelling(code, &Options::default());
+    let texts: Vec<Vec<u8>> = wander(&respelling, 600).collect();
     let mut programs: Vec<&[u8]> = texts.iter().map(Vec::as_slice).collect();
     programs.push(code.as_bytes());
     assert!(programs.iter().collect::<BTreeSet<_>>().len() > 300);

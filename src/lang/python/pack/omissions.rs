@@ -28,7 +28,7 @@ struct Fitting {
 
 /// The shrunk form of `source` that is likely to pack smallest, from the sites that `allowed` lets
 /// through, bold or not. `None` if there is no search to make.
-pub fn tailor(
+pub fn shrink_for_packing(
     source: &[u8],
     packer: Packer,
     version: Version,

@@ -40,7 +40,7 @@ struct Picks {
     choices: Vec<bool>,
 }
 
-pub struct Draft {
+pub struct Respelling {
     pieces: Vec<Piece>,
     variables: Variables,
     /// Choices that tend to be best made alike, by a name for what they share.
@@ -48,16 +48,16 @@ pub struct Draft {
     given: Picks,
 }
 
-impl Draft {
+impl Respelling {
     pub fn of(program: &Program) -> Option<Self> {
         let text = program.text().filter(|text| text.len() <= MAX_BYTES)?;
-        let draft = marks::draft(text, program)?;
-        let reprinted = String::from_utf8(draft.text(&draft.given)).ok()?;
+        let respelling = marks::respelling(text, program)?;
+        let reprinted = String::from_utf8(respelling.text(&respelling.given)).ok()?;
         let is_faithful = parse::with_stack(text.len(), || {
             parse::parse_strictly(&reprinted, program.version)
                 .is_ok_and(|tree| Ok(tree) == parse::parse(text, program.version))
         });
-        is_faithful.then_some(draft)
+        is_faithful.then_some(respelling)
     }
 
     /// The text of lowest cost that the search finds.

@@ -11,7 +11,7 @@ use ruff_python_ast::{Expr, Number, Pattern, Stmt};
 use ruff_text_size::{Ranged, TextRange};
 
 use super::names::{self, Variables};
-use super::{Draft, Picks, Piece, run_together};
+use super::{Picks, Piece, Respelling, run_together};
 use crate::lang::python::pack::Program;
 use crate::lang::python::syntax::parse;
 
@@ -69,7 +69,7 @@ struct Finder<'a> {
     may_swap: bool,
 }
 
-pub fn draft(text: &str, program: &Program) -> Option<Draft> {
+pub fn respelling(text: &str, program: &Program) -> Option<Respelling> {
     parse::with_stack(text.len(), || {
         let (variables, marked) = Variables::of(text, program)?;
         let text = &marked;
@@ -98,7 +98,7 @@ pub fn draft(text: &str, program: &Program) -> Option<Draft> {
             &mut marks.into_iter().peekable(),
         );
         let names = variables.given.clone();
-        Some(Draft {
+        Some(Respelling {
             pieces,
             variables,
             families: finder.families,

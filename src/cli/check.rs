@@ -10,9 +10,7 @@ use super::progress::Progress;
 use super::{Status, output};
 use crate::core::text::{printf_format, shell_word};
 use crate::host::files;
-use crate::host::hole::{
-    Case, Hole, Input, JudgeName, Project, Question, SourceFile, Suite, save_case,
-};
+use crate::host::hole::{Case, Hole, Input, Project, Question, SourceFile, Suite, save_case};
 use crate::host::judge::{Detail, Failure, Judge, Verdict, compact_script};
 use crate::host::report::{Report, Row};
 use crate::host::toolchain::Toolchains;
@@ -22,17 +20,13 @@ const LONGEST_INLINE_INPUT: usize = 4000;
 
 pub fn run(args: &Check, toolchains: &Toolchains) -> Result<Status> {
     let project = Project::find()?;
-    let attempt = args
-        .file
-        .as_deref()
-        .map(|path| output::read_source(path, args.lang))
-        .transpose()?;
-    let mut holes = match &attempt {
-        Some(file) if args.holes.is_empty() => {
-            vec![project.hole_or_default(project.owner_of(&file.path))?]
-        }
+    let mut holes = match &args.file {
+        Some(path) if args.holes.is_empty() => vec![project.hole_for(path)?],
         _ => project.holes(&args.holes, args.shard)?,
     };
+    let attempt = (args.file.as_deref().zip(holes.first()))
+        .map(|(path, hole)| output::read_solution(path, args.lang, &hole.manifest.rules))
+        .transpose()?;
     let mut work = Vec::new();
     for hole in &mut holes {
         args.running.adjust(&mut hole.manifest.rules);
@@ -94,7 +88,7 @@ pub fn run(args: &Check, toolchains: &Toolchains) -> Result<Status> {
             } else {
                 project.reported_path(&file.path)
             };
-            Ok(Row::measure(hole, file, path).judged(case_count(hole, &cases), failure))
+            Ok(Row::measure(hole, file, path).judged(hole.manifest.rules.count(&cases), failure))
         };
         solutions.par_iter().with_max_len(1).map(row).collect()
     };
@@ -157,23 +151,6 @@ fn given_case(suite: Suite, path: &Path, bytes: Vec<u8>) -> Result<Case> {
         input,
         answer: None,
     })
-}
-
-/// An `arc` task runs as one case, but each of its grids counts.
-fn case_count(hole: &Hole, cases: &[Case]) -> usize {
-    match hole.manifest.rules.judge {
-        JudgeName::Arc => cases
-            .iter()
-            .map(|case| {
-                case.input
-                    .stdin
-                    .iter()
-                    .filter(|&&byte| byte == b'\n')
-                    .count()
-            })
-            .sum(),
-        _ => cases.len(),
-    }
 }
 
 fn judge_solution(

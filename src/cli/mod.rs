@@ -18,8 +18,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Parser;
 
-use crate::host::process;
 use crate::host::toolchain::Toolchains;
+use crate::host::{notice, process};
 use args::{Cli, Command};
 
 /// Parsers and printers recurse, and untouched stack costs nothing.
@@ -55,9 +55,9 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<Status> {
     // A game has a terminal to restore, and sees to its own signals.
-    if !matches!(cli.command, Command::Play(_)) {
-        process::supervise()?;
-    }
+    let is_game = matches!(cli.command, Command::Play(_));
+    let _supervision = (!is_game).then(process::supervise).transpose()?;
+    notice::send_warnings_to(|warning| output::warn(warning));
     let toolchains = &Toolchains::new(cli.python, cli.rustc);
     match cli.command {
         Command::Gen(args) => generate::run(&args, toolchains),

@@ -58,7 +58,7 @@ impl<'a> CaseOracle<'a> {
                     answer.unwrap_or_else(|| outcome.stdout.clone()),
                 )
             };
-            if let Some(failure) = judge.fault_in_original(&case, &outcome) {
+            if let Some(failure) = judge.fault_in(&original.code, &case, &outcome)? {
                 return Err(explain("the original fails its cases", failure));
             }
             crashes.extend(is_unanswered_crash.then(|| (case.name.clone(), outcome)));

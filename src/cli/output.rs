@@ -6,12 +6,12 @@ use std::path::Path;
 use std::sync::Once;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, bail};
 
 use super::Status;
 use crate::core::source::Lang;
 use crate::core::text::visible_lines;
-use crate::host::hole::SourceFile;
+use crate::host::hole::{Rules, SourceFile};
 use crate::host::{files, process};
 
 /// A reader that has gone away has had all that it wants, so that is no error.
@@ -86,18 +86,32 @@ pub fn read_input(path: &Path) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// `lang` is for a file whose name does not tell.
+/// A source that `golf` can parse. `lang` is for a file whose name does not tell.
 pub fn read_source(path: &Path, lang: Option<Lang>) -> Result<SourceFile> {
+    let lang = Lang::of(path).or(lang);
+    if let Some(other) = lang.filter(|lang| !lang.is_parsed()) {
+        bail!("--lang {other}: only `py` and `rs` can be parsed");
+    }
+    read_as(path, lang, "name the file .py or .rs")
+}
+
+/// A source in any language that can be run under `rules`.
+pub fn read_solution(path: &Path, lang: Option<Lang>, rules: &Rules) -> Result<SourceFile> {
+    let known: Vec<&str> = rules.languages().collect();
+    let advice = format!(
+        "end its name in .{}, add to [languages] in hole.toml",
+        known.join(" .")
+    );
+    read_as(path, rules.language_of(path).or(lang), &advice)
+}
+
+fn read_as(path: &Path, lang: Option<Lang>, advice: &str) -> Result<SourceFile> {
     let code = read_input(path)?;
-    let unknown = || {
-        anyhow!(
-            "{}: cannot tell the language; name the file .py or .rs, or give --lang",
-            path.display()
-        )
-    };
+    let name = path.display();
+    let unknown = || anyhow!("{name}: cannot tell the language; {advice}, or give --lang");
     Ok(SourceFile {
         path: path.to_owned(),
-        lang: Lang::of(path).or(lang).ok_or_else(unknown)?,
+        lang: lang.ok_or_else(unknown)?,
         code,
     })
 }

@@ -30,12 +30,15 @@ pub struct Progress {
 impl Progress {
     pub fn start(title: &str, steps: usize) -> Self {
         let layout = if steps > 1 {
-            "{spinner} {prefix} [{bar:24}] {pos}/{len} {msg}"
+            "{spinner} {prefix} [{bar:24}] {pos}/{len} {count} {msg}"
         } else {
-            "{spinner} {prefix} {msg}"
+            "{spinner} {prefix} {count} {msg}"
         };
         let style = ProgressStyle::with_template(layout)
             .expect("a valid template")
+            .with_key("count", |_: &_, out: &mut dyn std::fmt::Write| {
+                let _ = out.write_str(&crate::host::notice::under_way());
+            })
             .progress_chars("=> ");
         let bar = ProgressBar::new(steps as u64)
             .with_style(style)

@@ -74,6 +74,7 @@ pub fn unpack(args: &Unpack, toolchains: &Toolchains) -> Result<Status> {
     let source = match file.lang {
         Lang::Py => python::pack::unpack(&toolchains.python_in_utf8(&file.path, &file.code)?),
         Lang::Rs => rust::pretty(&file.code, args.edition),
+        Lang::Other(_) => unreachable!("only a language that is parsed is read"),
     };
     output::emit_code(
         source

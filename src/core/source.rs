@@ -1,45 +1,93 @@
 //! Source code as bytes: its language, its size, and errors that point into it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    PartialOrd,
-    Ord,
-    Hash,
-    Serialize,
-    Deserialize,
-    clap::ValueEnum,
-)]
-#[serde(rename_all = "lowercase")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(into = "&str")]
 pub enum Lang {
-    #[value(alias = "python")]
     Py,
-    #[value(alias = "rust")]
     Rs,
+    /// One that can be run but not parsed, by its file extension.
+    Other(&'static str),
 }
 
 impl Lang {
+    /// The language of a file that `golf` can parse.
     pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        Self::by_extension(path).filter(|lang| lang.is_parsed())
+    }
+
+    /// The language of any file, whether or not anything can run it.
+    pub fn by_extension(path: &Path) -> Option<Self> {
+        Self::with_extension(path.extension()?.to_str()?)
+    }
+
+    pub fn with_extension(extension: &str) -> Option<Self> {
+        // Each is kept once for the life of the process, so that a language can be copied.
+        static SEEN: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let is_plain = |character: char| character.is_alphanumeric() || "+-_".contains(character);
+        match extension.to_lowercase().as_str() {
             "py" => Some(Self::Py),
             "rs" => Some(Self::Rs),
-            _ => None,
+            other if other.is_empty() || !other.chars().all(is_plain) => None,
+            other => {
+                let mut seen = SEEN.lock().expect("no holder panics");
+                let kept = seen.get(other).copied();
+                let kept = kept.unwrap_or_else(|| other.to_owned().leak());
+                seen.insert(kept);
+                Some(Self::Other(kept))
+            }
         }
+    }
+
+    pub fn is_parsed(self) -> bool {
+        !matches!(self, Self::Other(_))
     }
 
     pub fn extension(self) -> &'static str {
         match self {
             Self::Py => "py",
             Self::Rs => "rs",
+            Self::Other(extension) => extension,
         }
+    }
+}
+
+/// An extension, or the name of a language that needs no set-up.
+impl FromStr for Lang {
+    type Err = &'static str;
+
+    fn from_str(name: &str) -> Result<Self, Self::Err> {
+        let extension = match name.to_lowercase().as_str() {
+            "python" => "py",
+            "rust" => "rs",
+            "javascript" => "js",
+            "ruby" => "rb",
+            "perl" => "pl",
+            "bash" => "sh",
+            _ => name.strip_prefix('.').unwrap_or(name),
+        };
+        Self::with_extension(extension).ok_or("expected a file extension, such as `py`")
+    }
+}
+
+impl<'de> Deserialize<'de> for Lang {
+    fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        let extension = String::deserialize(from)?;
+        Self::with_extension(&extension)
+            .ok_or_else(|| serde::de::Error::custom("expected a file extension, such as `py`"))
+    }
+}
+
+impl From<Lang> for &'static str {
+    fn from(lang: Lang) -> Self {
+        lang.extension()
     }
 }
 
@@ -50,7 +98,8 @@ impl fmt::Display for Lang {
 }
 
 /// What a golfer is trying to make small.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Score {
     #[default]
     Bytes,
@@ -58,6 +107,14 @@ pub enum Score {
 }
 
 impl Score {
+    /// What it counts, in the singular.
+    pub fn unit(self) -> &'static str {
+        match self {
+            Self::Bytes => "byte",
+            Self::Chars => "character",
+        }
+    }
+
     pub fn of(self, code: &[u8]) -> usize {
         match self {
             Self::Bytes => code.len(),
@@ -110,49 +167,25 @@ impl std::error::Error for SourceError {}
 
 pub const UTF8_BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Reads text as editors save it (UTF-8 or UTF-16, a BOM, any line ends) into UTF-8 with `\n`.
+/// Reads UTF-8, or what a byte order mark declares, with `\n` for every line end.
 pub fn decode_text(bytes: &[u8]) -> Result<String, SourceError> {
-    let text = match bytes {
-        [0xff, 0xfe, rest @ ..] => decode_utf16(rest, u16::from_le_bytes)?,
-        [0xfe, 0xff, rest @ ..] => decode_utf16(rest, u16::from_be_bytes)?,
-        [1..=255, 0, ..] => decode_utf16(bytes, u16::from_le_bytes)?,
-        [0, 1..=255, ..] => decode_utf16(bytes, u16::from_be_bytes)?,
-        _ => {
-            let bytes = bytes.strip_prefix(UTF8_BOM).unwrap_or(bytes);
-            let not_utf8 = |error: std::str::Utf8Error| {
-                SourceError::at(
-                    bytes,
-                    error.valid_up_to(),
-                    "this is not UTF-8; save the file as UTF-8",
-                )
-            };
-            std::str::from_utf8(bytes).map_err(not_utf8)?.to_owned()
-        }
+    let (text, encoding, is_broken) = encoding_rs::UTF_8.decode(bytes);
+    let refuse = |offset: usize, cause: String| {
+        let message = format!("{cause}; save the file as UTF-8");
+        Err(SourceError::at(text.as_bytes(), offset, message))
     };
+    if let Some(offset) = text.bytes().take(2).position(|byte| byte == 0) {
+        let cause = "there is a null byte here, as in UTF-16 with no byte order mark";
+        return refuse(offset, cause.to_owned());
+    }
+    if is_broken {
+        let offset = text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        return refuse(offset, format!("this is not {}", encoding.name()));
+    }
     if !text.contains('\r') {
-        return Ok(text);
+        return Ok(text.into_owned());
     }
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-fn decode_utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, SourceError> {
-    let (pairs, odd_byte) = bytes.as_chunks::<2>();
-    let broken = |text: &str| {
-        SourceError::at(
-            text.as_bytes(),
-            text.len(),
-            "broken UTF-16; save the file as UTF-8",
-        )
-    };
-    let mut text = String::new();
-    for decoded in char::decode_utf16(pairs.iter().copied().map(unit)) {
-        text.push(decoded.map_err(|_| broken(&text))?);
-    }
-    if odd_byte.is_empty() {
-        Ok(text)
-    } else {
-        Err(broken(&text))
-    }
 }
 
 #[cfg(test)]
@@ -168,12 +201,11 @@ mod tests {
 
     #[test]
     fn text_reads_the_same_however_it_was_saved() {
-        let saved: [&[u8]; 5] = [
+        let saved: [&[u8]; 4] = [
             b"a\r\nb",
             b"\xef\xbb\xbfa\rb",
             b"\xff\xfea\0\n\0b\0",
             b"\xfe\xff\0a\0\n\0b",
-            b"a\0\n\0b\0",
         ];
         for bytes in saved {
             assert_eq!(decode_text(bytes).unwrap(), "a\nb");
@@ -184,5 +216,13 @@ mod tests {
     fn bad_text_is_located() {
         let error = decode_text(b"ok\n\xc3\xa9\xff").unwrap_err();
         assert_eq!((error.line, error.column), (2, 2));
+        for unmarked in [b"a\0b\0", b"\0a\0b"] {
+            assert!(
+                decode_text(unmarked)
+                    .unwrap_err()
+                    .message
+                    .contains("UTF-16")
+            );
+        }
     }
 }

@@ -12,13 +12,18 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Replaces a file in one step, making its folder if need be. A link is written through.
+/// Replaces a file in one step, making its folder if need be. A link is written through,
+/// and a read-only file is refused.
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     let replace = || -> std::io::Result<()> {
         let existing = fs::metadata(path).ok();
         if existing.as_ref().is_some_and(|file| !file.is_file()) {
             // A device or a pipe, such as /dev/stdout, cannot be replaced.
             return fs::write(path, bytes);
+        }
+        // A rename asks only for the folder's permission, and so would replace it.
+        if is_read_only(path) {
+            return Err(std::io::Error::other("it is read-only"));
         }
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
         let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
@@ -71,6 +76,22 @@ pub fn walk(root: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
+/// Also for root, whom the system would let write it.
+pub fn is_read_only(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| {
+        file.permissions().readonly()
+            || rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err()
+    })
+}
+
+/// What an editor, a merge or an interpreter leaves beside a user's files.
+pub fn is_leftover(path: &Path) -> bool {
+    let name = name_of(path);
+    name.ends_with('~')
+        || name.starts_with('#') && name.ends_with('#')
+        || matches!(&*extension_of(path), "bak" | "orig" | "swp" | "pyc")
+}
+
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
@@ -106,6 +127,17 @@ mod tests {
         assert_eq!(read(&real).unwrap(), b"new");
         assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o750);
         assert_eq!(fs::read_dir(folder.path().join("new")).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_read_only_file_is_never_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("locked");
+        write(&path, b"old").unwrap();
+        fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();
+        let error = format!("{:#}", write(&path, b"new").unwrap_err());
+        assert!(error.ends_with("locked: it is read-only"), "{error}");
+        assert_eq!(read(&path).unwrap(), b"old");
     }
 
     #[test]

@@ -1,8 +1,9 @@
-//! Byte budgets, and lowering them in `hole.toml` without disturbing the rest of the file.
+//! Budgets, and lowering them in `hole.toml` without disturbing the rest of the file.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::rules::Rules;
 use crate::core::source::{Lang, UTF8_BOM};
 use crate::core::text::suggestion;
 
@@ -18,26 +19,36 @@ pub struct Lowered {
 }
 
 impl Budgets {
-    pub(super) fn add(&mut self, key: String, value: toml::Value) -> Result<(), String> {
+    pub(super) fn add(
+        &mut self,
+        key: String,
+        value: toml::Value,
+        rules: &Rules,
+    ) -> Result<(), String> {
         // TOML reads an unquoted `mine.py = 1` as a table `mine`.
         if let toml::Value::Table(table) = value {
             return table
                 .into_iter()
-                .try_for_each(|(rest, value)| self.add(format!("{key}.{rest}"), value));
+                .try_for_each(|(rest, value)| self.add(format!("{key}.{rest}"), value, rules));
         }
-        let languages = ["py", "rs"];
-        if !languages.contains(&key.as_str()) && Lang::of(Path::new(&key)).is_none() {
-            let advice = suggestion(&key.replace("rust", "rs"), languages);
+        if rules.languages().all(|lang| lang != key) && rules.language_of(Path::new(&key)).is_none()
+        {
             return Err(format!(
-                "unknown key `{key}`, expected `py`, `rs` or a solution's file name{advice}"
+                "unknown key `{key}`, expected a language's extension or a solution's file name{}",
+                nearest_language(&key, rules)
             ));
         }
         let bytes = value
             .as_integer()
             .and_then(|bytes| usize::try_from(bytes).ok());
         self.0
-            .insert(key, bytes.ok_or("a budget is a whole number of bytes")?);
+            .insert(key, bytes.ok_or("a budget is a whole number")?);
         Ok(())
+    }
+
+    /// The budget that a file has under its own name.
+    pub fn own(&self, file_name: &str) -> Option<usize> {
+        self.0.get(file_name).copied()
     }
 
     pub fn of(&self, file_name: &str, lang: Lang) -> Option<usize> {
@@ -75,6 +86,12 @@ impl Budgets {
         };
         self.0.iter().filter_map(lowered).collect()
     }
+}
+
+/// Advice for a word that was meant to be a language's extension.
+pub(super) fn nearest_language(word: &str, rules: &Rules) -> String {
+    let named = word.parse().map_or(word, |lang: Lang| lang.extension());
+    suggestion(named, rules.languages())
 }
 
 /// The manifest with only the digits of these budgets changed. `None` if it is not UTF-8 TOML.

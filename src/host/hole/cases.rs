@@ -6,11 +6,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
-use super::rules::JudgeName;
+use super::judge_name::JudgeName;
 use crate::core::source::{SourceError, decode_text};
-use crate::host::files;
+use crate::core::text::suggestion;
 use crate::host::process::End;
+use crate::host::{files, notice};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
@@ -60,6 +62,15 @@ impl Input {
             JudgeName::Arc => Self::from(json_line(&parse_json::<serde_json::Value>(&bytes)?)),
             _ => Self::from(bytes),
         })
+    }
+
+    /// What [`Self::parse`] would read it from.
+    pub fn as_file(&self, judge: JudgeName) -> Vec<u8> {
+        if judge.takes_arguments() {
+            self.args_file()
+        } else {
+            self.stdin.clone()
+        }
     }
 
     /// The arguments as an `.args` file holds them.
@@ -139,7 +150,13 @@ pub fn read_questions(path: &Path, judge: JudgeName) -> Result<Vec<Question>> {
                 .entry(path.with_extension(""))
                 .or_default()
                 .push(path),
-            _ => {}
+            _ => skip(
+                &path,
+                match judge {
+                    JudgeName::Arc => "a task's name ends in .json",
+                    _ => "a case's files end in .in, .args, .out or .ans",
+                },
+            ),
         }
     }
     for (name, paths) in by_name {
@@ -148,15 +165,38 @@ pub fn read_questions(path: &Path, judge: JudgeName) -> Result<Vec<Question>> {
     Ok(questions)
 }
 
+/// Says that a file is not used, unless nobody would expect it to be.
+pub(super) fn skip(path: &Path, reason: &str) {
+    if !files::is_leftover(path) {
+        notice::warn(format!("{} is skipped: {reason}", path.display()));
+    }
+}
+
 fn read_question(name: &Path, paths: &[PathBuf], judge: JudgeName) -> Result<Question> {
     let mut question = Question {
         name: paths[0].display().to_string(),
         ..Question::default()
     };
+    // Of two files in one role, the later counts, and `.args` counts before `.in`.
+    let mut paths = paths.to_vec();
+    paths.sort_by_key(|path| files::extension_of(path) == "args");
     let mut args = None;
-    for path in paths {
+    let mut given = BTreeMap::new();
+    for path in &paths {
         let bytes = files::read(path)?;
-        match files::extension_of(path).as_str() {
+        let extension = files::extension_of(path);
+        let role = match extension.as_str() {
+            "in" if !judge.takes_arguments() => Some("input"),
+            "in" | "args" if !bytes.is_empty() => Some("arguments"),
+            _ => None,
+        };
+        if let Some((role, other)) = role.and_then(|role| Some((role, given.insert(role, path)?))) {
+            skip(
+                other,
+                &format!("{} gives the case's {role} too", path.display()),
+            );
+        }
+        match extension.as_str() {
             "in" => {
                 question.name = path.display().to_string();
                 question.input = Input::parse(judge, bytes).map_err(|error| error.in_file(path))?;
@@ -187,12 +227,16 @@ struct ArcTask {
     test: Vec<ArcExample>,
     #[serde(default, rename = "arc-gen")]
     arc_gen: Vec<ArcExample>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
 #[derive(Deserialize)]
 struct ArcExample {
     input: Vec<Vec<i64>>,
     output: Vec<Vec<i64>>,
+    #[serde(flatten)]
+    unknown: BTreeMap<String, IgnoredAny>,
 }
 
 /// One run for the whole task, a grid a line, since the real judge loads a solution only once.
@@ -202,6 +246,14 @@ fn read_arc_task(path: &Path) -> Result<Question> {
         .into_iter()
         .flatten()
         .collect();
+    let in_examples = examples.iter().flat_map(|example| example.unknown.keys());
+    for key in task.unknown.keys().chain(in_examples) {
+        let advice = suggestion(key, ["train", "test", "arc-gen"]);
+        notice::warn(format!(
+            "{}: the key `{key}` is skipped{advice}",
+            path.display()
+        ));
+    }
     ensure!(
         !examples.is_empty(),
         "{}: no examples under `train`, `test` or `arc-gen`",

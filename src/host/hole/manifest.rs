@@ -7,9 +7,12 @@ use regex::bytes::Regex;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::budget::Budgets;
-use super::rules::{JudgeName, Rules};
-use crate::core::source::{Lang, SourceError};
+use super::budget::{Budgets, nearest_language};
+use super::command::OwnCommand;
+use super::judge_name::JudgeName;
+use super::recipe::Recipe;
+use super::rules::Rules;
+use crate::core::source::{Lang, Score, SourceError};
 use crate::core::text::suggestion;
 use crate::host::game::Game;
 use crate::host::process::MIB;
@@ -24,6 +27,8 @@ pub struct Manifest {
     /// The newest Python that generated code may need.
     pub python: Option<Version>,
     pub budgets: Budgets,
+    /// What budgets and bests count.
+    pub score: Score,
 }
 
 /// Where answers or inputs come from.
@@ -41,14 +46,29 @@ struct Keys {
     reference: Option<Spanned<toml::Value>>,
     generator: Option<Spanned<toml::Value>>,
     float_tolerance: Option<Spanned<f64>>,
+    ignore_case: Option<Spanned<bool>>,
+    any_order: Option<Spanned<String>>,
+    quine: Option<Spanned<bool>>,
+    checker: Option<Spanned<String>>,
+    #[serde(default)]
+    score: Score,
     edition: Option<Edition>,
     python: Option<Spanned<String>>,
     #[serde(default)]
-    forbid: BTreeMap<Lang, Vec<Spanned<String>>>,
+    forbid: BTreeMap<Spanned<Lang>, Vec<Spanned<String>>>,
+    #[serde(default)]
+    languages: BTreeMap<Spanned<Lang>, Commands>,
     #[serde(default)]
     limits: Limits,
     #[serde(default)]
     budget: BTreeMap<Spanned<String>, toml::Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Commands {
+    build: Option<Spanned<String>>,
+    run: Spanned<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -67,6 +87,7 @@ impl Manifest {
             generator: None,
             python: None,
             budgets: Budgets::default(),
+            score: Score::Bytes,
         }
     }
 
@@ -79,20 +100,50 @@ impl Manifest {
             )
         })?;
         let mut manifest = Self::of(keys.judge);
+        manifest.score = keys.score;
         let rules = &mut manifest.rules;
         rules.edition = keys.edition.unwrap_or(rules.edition);
         rules.float_tolerance =
-            optional(text, keys.float_tolerance, |tolerance| match keys.judge {
-                JudgeName::Tokens if tolerance >= 0.0 => Ok(tolerance),
-                JudgeName::Tokens => Err("a tolerance cannot be negative".to_owned()),
-                _ => Err("`float_tolerance` needs `judge = \"tokens\"`".to_owned()),
+            optional(text, keys.float_tolerance.clone(), |tolerance| {
+                match keys.judge {
+                    JudgeName::Tokens if tolerance >= 0.0 => Ok(tolerance),
+                    JudgeName::Tokens => Err("a tolerance cannot be negative".to_owned()),
+                    _ => Err("`float_tolerance` needs `judge = \"tokens\"`".to_owned()),
+                }
             })?;
         let bytes = |mib| checked_limit(mib).map(|mib| (mib * MIB as f64) as usize);
-        rules.time = optional(text, keys.limits.seconds, checked_limit)?
+        rules.time = optional(text, keys.limits.seconds.clone(), checked_limit)?
             .map_or(rules.time, Duration::from_secs_f64);
-        rules.memory = optional(text, keys.limits.memory_mib, bytes)?.unwrap_or(rules.memory);
-        rules.output = optional(text, keys.limits.output_mib, bytes)?.unwrap_or(rules.output);
+        rules.memory =
+            optional(text, keys.limits.memory_mib.clone(), bytes)?.unwrap_or(rules.memory);
+        rules.output =
+            optional(text, keys.limits.output_mib.clone(), bytes)?.unwrap_or(rules.output);
+        keys.set_comparison(text, rules)?;
+        for (lang, commands) in keys.languages {
+            let recipe = Recipe {
+                build: optional(text, commands.build, command)?,
+                run: checked(text, commands.run, command)?,
+                ..Recipe::default()
+            };
+            let lang = checked(text, lang, |lang| match lang.is_parsed() {
+                true => Err(format!(
+                    "`{lang}` has a toolchain of its own, which --python or --rustc chooses"
+                )),
+                false if recipe.build.is_none() && !recipe.run.contains("{}") => {
+                    Err("with no `build`, `run` needs `{}` where the source's path goes".to_owned())
+                }
+                false => Ok(lang),
+            })?;
+            rules.recipes.insert(lang, recipe);
+        }
         for (lang, patterns) in keys.forbid {
+            let lang = checked(text, lang, |lang| {
+                if rules.languages().any(|known| known == lang.extension()) {
+                    return Ok(lang);
+                }
+                let advice = nearest_language(lang.extension(), rules);
+                Err(format!("unknown language `{lang}`{advice}"))
+            })?;
             for pattern in patterns {
                 rules.forbid.push((
                     lang,
@@ -119,10 +170,70 @@ impl Manifest {
         })?;
         for (key, value) in keys.budget {
             checked(text, key, |key| {
-                misplaced(&key).map_or_else(|| manifest.budgets.add(key, value), Err)
+                misplaced(&key)
+                    .map_or_else(|| manifest.budgets.add(key, value, &manifest.rules), Err)
             })?;
         }
         Ok(manifest)
+    }
+}
+
+impl Keys {
+    /// Sets the keys that say which outputs are right, and refuses one that another would undo.
+    fn set_comparison(&self, text: &str, rules: &mut Rules) -> Result<(), SourceError> {
+        let on = |key: &Option<Spanned<bool>>| {
+            key.as_ref().filter(|on| *on.get_ref()).map(Spanned::span)
+        };
+        let given = [
+            ("quine", on(&self.quine)),
+            ("checker", self.checker.as_ref().map(Spanned::span)),
+            ("any_order", self.any_order.as_ref().map(Spanned::span)),
+            (
+                "float_tolerance",
+                self.float_tolerance.as_ref().map(Spanned::span),
+            ),
+            ("ignore_case", on(&self.ignore_case)),
+        ];
+        let mut earlier = (self.judge == JudgeName::Arc).then_some("judge = \"arc\"");
+        for (key, span) in given
+            .into_iter()
+            .filter_map(|(key, span)| Some((key, span?)))
+        {
+            let agree =
+                key == "ignore_case" && matches!(earlier, Some("any_order" | "float_tolerance"));
+            if let Some(earlier) = earlier.filter(|_| !agree) {
+                let message = format!("`{key}` cannot go with `{earlier}`");
+                return Err(SourceError::at(text.as_bytes(), span.start, message));
+            }
+            earlier = Some(key);
+        }
+        rules.quine = on(&self.quine).is_some();
+        rules.ignore_case =
+            (self.ignore_case.as_ref()).map_or(rules.ignore_case, |on| *on.get_ref());
+        rules.any_order = optional(
+            text,
+            self.any_order.clone(),
+            |separator| match &*separator {
+                "" => Err("expected what separates the items, such as \"\\n\"".to_owned()),
+                _ if separator.contains("\\n") => {
+                    Err("a line end is \"\\n\" in double quotes".to_owned())
+                }
+                _ => Ok(separator),
+            },
+        )?;
+        rules.checker = optional(text, self.checker.clone(), command)?.map(|line| OwnCommand {
+            line,
+            folder: ".".into(),
+            time: rules.time,
+        });
+        Ok(())
+    }
+}
+
+fn command(line: String) -> Result<String, String> {
+    match line.trim() {
+        "" => Err("expected a command".to_owned()),
+        line => Ok(line.to_owned()),
     }
 }
 
@@ -181,6 +292,11 @@ fn misplaced(key: &str) -> Option<String> {
         "generator",
         "float_tolerance",
         "edition",
+        "ignore_case",
+        "any_order",
+        "quine",
+        "checker",
+        "score",
     ];
     outer
         .contains(&key)
@@ -250,6 +366,15 @@ mod tests {
             "judge = exact",
             "[budget]\nreference = 'x'",
             "[limits]\ngenerator = 'x'",
+            "any_order = ''",
+            "any_order = '\\n'",
+            "quine = true\nchecker = 'x'",
+            "judge = 'arc'\nignore_case = true",
+            "score = 'char'",
+            "[languages.py]\nrun = 'pypy {}'",
+            "[languages.lua]\nrun = 'lua'",
+            "[languages.lua]\nrun = 'lua {}'\nquine = true",
+            "[budget]\nlua = 1",
         ];
         let messages = mistakes.map(|text| Manifest::parse(text).unwrap_err().to_string());
         insta::assert_snapshot!(messages.join("\n"));

@@ -2,27 +2,33 @@
 
 mod budget;
 mod cases;
+mod command;
 mod embedded;
+mod judge_name;
 mod manifest;
 mod project;
+mod recipe;
 mod rules;
 mod starter;
 mod suite;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 pub use budget::Lowered;
 pub use cases::{Case, Input, Question, parse_json, read_questions, save_case};
+pub use command::OwnCommand;
+pub use judge_name::JudgeName;
 pub use manifest::checked_limit;
 pub use project::{Project, Shard};
-pub use rules::{JudgeName, Rules};
+pub use recipe::Recipe;
+pub use rules::Rules;
 pub use starter::create_starter;
 pub use suite::Suite;
 
-use crate::core::source::{Lang, decode_text};
+use crate::core::source::{Lang, Score, decode_text};
 use crate::host::files;
 use crate::host::game::Game;
 use manifest::{Manifest, Provider};
@@ -66,10 +72,15 @@ impl Hole {
                 .map_err(|error| error.in_file(path))
         };
         let manifest = match &home {
-            Home::Folder(folder) => parse(
-                &folder.join(MANIFEST),
-                &files::read(&folder.join(MANIFEST))?,
-            )?,
+            Home::Folder(folder) => {
+                let path = folder.join(MANIFEST);
+                ensure!(path.exists(), project::lacks_manifest(folder));
+                let mut manifest = parse(&path, &files::read(&path)?)?;
+                if let Some(checker) = &mut manifest.rules.checker {
+                    checker.folder = folder.clone();
+                }
+                manifest
+            }
             Home::Embedded(files) => parse(
                 Path::new(MANIFEST),
                 files
@@ -88,6 +99,13 @@ impl Hole {
             manifest,
             home,
         })
+    }
+
+    /// The hole that a file lies in, or the championship task that it solves, wherever `golf` runs.
+    pub fn around(file: &Path) -> Result<Option<Self>> {
+        project::home_around(file)
+            .map(|(name, home)| Self::open(&name, home))
+            .transpose()
     }
 
     pub fn folder(&self) -> Option<&Path> {
@@ -131,8 +149,29 @@ impl Hole {
         }
     }
 
+    /// In the unit of the hole's `score`.
     pub fn budget_for(&self, path: &Path, lang: Lang) -> Option<usize> {
-        self.manifest.budgets.of(&files::name_of(path), lang)
+        let (budgets, name) = (&self.manifest.budgets, files::name_of(path));
+        if self.is_best_by_other_score(&name, lang) {
+            return budgets.own(&name);
+        }
+        budgets.of(&name, lang)
+    }
+
+    /// The name in `solutions/` of the shortest attempt by a score.
+    pub fn best_name(&self, lang: Lang, score: Score) -> String {
+        match score {
+            _ if score == self.manifest.score => format!("best.{lang}"),
+            Score::Bytes => format!("best.bytes.{lang}"),
+            Score::Chars => format!("best.chars.{lang}"),
+        }
+    }
+
+    /// Such a solution is short in another unit than the language's budget counts.
+    fn is_best_by_other_score(&self, name: &str, lang: Lang) -> bool {
+        [Score::Bytes, Score::Chars]
+            .into_iter()
+            .any(|score| score != self.manifest.score && self.best_name(lang, score) == name)
     }
 
     /// Lowers each budget to the largest solution that it governs.
@@ -140,7 +179,14 @@ impl Hole {
         let sizes: Vec<_> = self
             .solutions()?
             .iter()
-            .map(|file| (files::name_of(&file.path), file.lang, file.code.len()))
+            .filter(|file| self.budget_for(&file.path, file.lang).is_some())
+            .map(|file| {
+                (
+                    files::name_of(&file.path),
+                    file.lang,
+                    self.manifest.score.of(&file.code),
+                )
+            })
             .collect();
         let lowered = self.manifest.budgets.slack(&sizes);
         if !lowered.is_empty() {
@@ -167,9 +213,17 @@ impl Hole {
     fn sources(&self, kind: &str) -> Result<Vec<SourceFile>> {
         match &self.home {
             Home::Folder(folder) => {
+                let with_language = |path: PathBuf| {
+                    let lang = self.manifest.rules.language_of(&path);
+                    if lang.is_none() {
+                        let reason = "its extension is that of no language here, and [languages] in hole.toml adds one";
+                        cases::skip(&path, reason);
+                    }
+                    Some((lang?, path))
+                };
                 let sources = files::walk(&folder.join(kind))?
                     .into_iter()
-                    .filter_map(|path| Some((Lang::of(&path)?, path)));
+                    .filter_map(with_language);
                 sources
                     .map(|(lang, path)| {
                         Ok(SourceFile {

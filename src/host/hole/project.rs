@@ -8,10 +8,10 @@ use std::str::FromStr;
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{Hole, Home, MANIFEST, embedded, stable_hash};
+use super::{Hole, Home, JudgeName, MANIFEST, Rules, cases, embedded, stable_hash};
 use crate::core::source::Lang;
 use crate::core::text::suggestion;
-use crate::host::files;
+use crate::host::{files, notice};
 
 const DEFAULT_HOLE: &str = "2048";
 
@@ -19,6 +19,8 @@ pub struct Project {
     /// The folder that holds `golf/`, from the current one. `None` for the built-in holes.
     pub root: Option<PathBuf>,
     homes: BTreeMap<String, Home>,
+    /// Why what looks like the user's own holes is not taken for that.
+    unrecognised: Option<String>,
 }
 
 impl Project {
@@ -32,21 +34,40 @@ impl Project {
                     return Ok(Self {
                         root: Some(root),
                         homes,
+                        unrecognised: None,
                     });
                 }
             }
+            if let Some(cause) = near_miss_in(&root) {
+                return Ok(Self {
+                    unrecognised: Some(cause),
+                    ..Self::built_in()
+                });
+            }
             root.push(Component::ParentDir);
         }
-        Ok(Self::built_in())
+        Ok(Self {
+            unrecognised: holes_out_of_place(),
+            ..Self::built_in()
+        })
     }
 
     fn built_in() -> Self {
         Self {
             root: None,
+            unrecognised: None,
             homes: embedded::HOLES
                 .iter()
                 .map(|&(name, files)| (name.to_owned(), Home::Embedded(files)))
                 .collect(),
+        }
+    }
+
+    /// The built-in holes never stand in for those that the user meant.
+    fn ensure_recognised(&self) -> Result<()> {
+        match &self.unrecognised {
+            Some(cause) => bail!("no hole was found: {cause}"),
+            None => Ok(()),
         }
     }
 
@@ -64,24 +85,40 @@ impl Project {
         let built_in = Self::built_in();
         match self.homes.get(&last).or_else(|| built_in.homes.get(name)) {
             Some(home) => Hole::open(&last, home.clone()),
-            None => bail!(
-                "there is no hole `{name}` (there {}){}",
-                self.summary(),
-                suggestion(name, self.names())
-            ),
+            None => {
+                self.ensure_recognised()?;
+                bail!(
+                    "there is no hole `{name}` (there {}){}",
+                    self.summary(),
+                    suggestion(name, self.names())
+                )
+            }
         }
     }
 
     /// The named hole, or else the current folder's, or else the only one, or else `2048`.
     pub fn hole_or_default(&self, name: Option<&str>) -> Result<Hole> {
+        if name.is_none() {
+            self.ensure_recognised()?;
+        }
         let only = self.names().next().filter(|_| self.homes.len() == 1);
         let here = || self.owner_of(Path::new("."));
         self.hole(name.or_else(here).or(only).unwrap_or(DEFAULT_HOLE))
     }
 
+    /// The hole that a file lies in, or else the default one.
+    pub fn hole_for(&self, file: &Path) -> Result<Hole> {
+        match (self.owner_of(file), Hole::around(file)?) {
+            (None, Some(hole)) => Ok(hole),
+            (owner, _) => self.hole_or_default(owner),
+        }
+    }
+
     /// The named holes, or else all; of those, only the shard's.
     pub fn holes(&self, names: &[String], shard: Option<Shard>) -> Result<Vec<Hole>> {
         let names: Vec<&str> = if names.is_empty() {
+            self.ensure_recognised()?;
+            self.warn_of_what_is_left_out();
             self.names().collect()
         } else {
             names.iter().map(String::as_str).collect()
@@ -98,9 +135,26 @@ impl Project {
         Ok(holes)
     }
 
+    fn warn_of_what_is_left_out(&self) {
+        let Some(root) = &self.root else {
+            return notice::warn("there are no holes here, so these are the built-in ones");
+        };
+        if self.is_championship() {
+            for path in files::entries(&root.join("solutions")).unwrap_or_default() {
+                if arc_task_name(&path).is_none() && !path.ends_with("__pycache__") {
+                    cases::skip(&path, "a solution is named taskNNN.py");
+                }
+            }
+        }
+    }
+
+    fn is_championship(&self) -> bool {
+        (self.homes.values()).any(|home| matches!(home, Home::ArcTask { .. }))
+    }
+
     /// The hole that a file belongs to by its place or, for an `arc` task, by its name.
     pub fn owner_of(&self, file: &Path) -> Option<&str> {
-        let file = file.canonicalize().ok()?;
+        let file = place_of(file)?;
         let owns = |name: &str, home: &Home| match home {
             Home::Folder(folder) => folder
                 .canonicalize()
@@ -126,14 +180,14 @@ impl Project {
     pub fn solution_at(&self, path: &Path) -> Option<(String, Lang)> {
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
         let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
-        let is_arc = self
-            .homes
-            .values()
-            .any(|home| matches!(home, Home::ArcTask { .. }));
+        let is_arc = self.is_championship();
         match parts[..] {
             _ if parts.iter().any(|part| part.starts_with('.')) => None,
             ["golf", hole, "solutions", _, ..] if !is_arc => {
-                Some((hole.to_owned(), Lang::of(path)?))
+                // A hole that is gone, or broken, has no languages of its own to ask for.
+                let rules = (self.hole(hole))
+                    .map_or_else(|_| Rules::of(JudgeName::Exact), |hole| hole.manifest.rules);
+                Some((hole.to_owned(), rules.language_of(path)?))
             }
             ["solutions", _] if is_arc => Some((arc_task_name(path)?, Lang::Py)),
             _ => None,
@@ -159,15 +213,115 @@ fn folders_in(root: &Path) -> BTreeMap<String, Home> {
     if !folders.iter().any(|folder| folder.join(MANIFEST).is_file()) {
         return BTreeMap::new();
     }
-    folders.retain(|folder| {
-        [MANIFEST, "solutions", "templates"]
-            .iter()
-            .any(|part| folder.join(part).exists())
-    });
+    folders.retain(|folder| looks_like_hole(folder));
     folders
         .into_iter()
         .map(|folder| (files::name_of(&folder), Home::Folder(folder)))
         .collect()
+}
+
+fn looks_like_hole(folder: &Path) -> bool {
+    let has = |part: &&str| folder.join(part).exists();
+    ["solutions", "templates", "cases"].iter().any(has) || like_manifest(folder).is_some()
+}
+
+/// A file that is named as the manifest is, but for its case or an added ending.
+fn like_manifest(folder: &Path) -> Option<PathBuf> {
+    let entries = files::entries(&Path::new(".").join(folder)).ok()?;
+    let is_like = |name: &String| name.to_lowercase().starts_with(MANIFEST);
+    let name = entries
+        .iter()
+        .map(|path| files::name_of(path))
+        .find(is_like)?;
+    Some(folder.join(name))
+}
+
+pub(super) fn lacks_manifest(folder: &Path) -> String {
+    let path = folder.join(MANIFEST);
+    match like_manifest(folder) {
+        Some(like) => format!("{} is missing; rename {}", path.display(), like.display()),
+        None => format!("{} is missing; an empty one will do", path.display()),
+    }
+}
+
+/// What keeps a folder that was plainly meant to hold holes from doing so.
+fn near_miss_in(root: &Path) -> Option<String> {
+    let entries = |folder: &str| files::entries(&root.join(folder)).unwrap_or_default();
+    // Any project that is called golf may have a folder of templates or cases somewhere in it.
+    let is_hole =
+        |folder: &PathBuf| like_manifest(folder).is_some() || folder.join("solutions").is_dir();
+    if let Some(folder) = entries("golf").into_iter().find(is_hole) {
+        return Some(lacks_manifest(&folder));
+    }
+    let task = entries("solutions")
+        .iter()
+        .find_map(|path| arc_task_name(path))?;
+    let [solution, cases] =
+        [format!("solutions/{task}.py"), format!("tasks/{task}.json")].map(|path| root.join(path));
+    Some(format!("{} needs {}", solution.display(), cases.display()))
+}
+
+/// Signs of holes around the current folder, where no folder above it has any.
+fn holes_out_of_place() -> Option<String> {
+    const FOLDERS_SEARCHED: usize = 500;
+    let advice = "a hole is a folder golf/NAME/ with a hole.toml, which `golf init` makes";
+    let inside = |folder: &Path| {
+        let entries = files::entries(folder).unwrap_or_default().into_iter();
+        entries.filter(|path| path.is_dir())
+    };
+    let above = ["", "..", "../.."].map(PathBuf::from);
+    let below = inside(Path::new(".")).flat_map(|child| inside(&child).chain([child]));
+    let manifest = (above.into_iter().chain(below).take(FOLDERS_SEARCHED))
+        .map(|folder| folder.join(MANIFEST))
+        .find(|path| path.is_file());
+    let misnamed = || inside(Path::new("golf")).find(|folder| looks_like_hole(folder));
+    let parts = ["solutions", "golf/solutions", "cases"].map(PathBuf::from);
+    let sign =
+        (manifest.or_else(misnamed)).or_else(|| parts.into_iter().find(|part| part.is_dir()))?;
+    Some(format!(
+        "{} is not in one; {advice}",
+        sign.strip_prefix(".").unwrap_or(&sign).display()
+    ))
+}
+
+/// Where a file lies, which for a link is not where it leads.
+fn place_of(file: &Path) -> Option<PathBuf> {
+    if file.is_dir() {
+        return file.canonicalize().ok();
+    }
+    let folder = std::path::absolute(file)
+        .ok()?
+        .parent()?
+        .canonicalize()
+        .ok()?;
+    Some(folder.join(file.file_name()?))
+}
+
+pub(super) fn home_around(file: &Path) -> Option<(String, Home)> {
+    let place = place_of(file).filter(|_| file != "-")?;
+    let here = std::env::current_dir().unwrap_or_default();
+    let nearby = |path: &Path| {
+        Path::new(
+            path.strip_prefix(&here)
+                .ok()
+                .filter(|inside| *inside != "")
+                .unwrap_or(path),
+        )
+        .to_owned()
+    };
+    if let Some(folder) = place
+        .ancestors()
+        .find(|folder| folder.join(MANIFEST).is_file())
+    {
+        return Some((files::name_of(folder), Home::Folder(nearby(folder))));
+    }
+    let name = arc_task_name(&place)?;
+    let tasks = place.ancestors().skip(1).take(2);
+    let task = tasks
+        .map(|root| root.join(format!("tasks/{name}.json")))
+        .find(|task| task.is_file())?;
+    let (task, solution) = (nearby(&task), file.to_owned());
+    Some((name, Home::ArcTask { task, solution }))
 }
 
 fn arc_tasks_in(root: &Path) -> BTreeMap<String, Home> {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::cases::{Case, Input, Question, read_questions};
+use super::command::OwnCommand;
 use super::manifest::Provider;
 use super::{Hole, JudgeName};
-use crate::core::text::shell_word;
-use crate::host::process::{Command, Streams};
+use crate::host::notice::Count;
 use crate::host::toolchain::Toolchains;
 
 /// How many cases a hole that has only a generator is checked on.
@@ -37,10 +37,18 @@ impl Suite<'_> {
         if let Some(path) = hole.cases_path() {
             questions.extend(read_questions(&path, hole.manifest.rules.judge)?);
         }
+        if questions.is_empty() && hole.manifest.rules.quine {
+            questions.push(Question {
+                name: "no input".to_owned(),
+                ..Question::default()
+            });
+        }
+        let read = Count::start("cases read", questions.len());
         let mut cases = questions
             .into_par_iter()
-            .map(|question| self.answer(question))
+            .map(|question| self.answer(question).inspect(|_| read.tick()))
             .collect::<Result<Vec<_>>>()?;
+        drop(read);
         if cases.is_empty() && fresh == 0 {
             let place = hole.cases_path().unwrap_or_default();
             let files = match hole.manifest.rules.judge {
@@ -68,6 +76,7 @@ impl Suite<'_> {
 
     /// One case for each of the seeds `first_seed`, `first_seed + 1` and so on.
     pub fn fresh(&self, count: usize, first_seed: u64) -> Result<Vec<Case>> {
+        let made = Count::start("cases made", count);
         (0..count)
             .into_par_iter()
             .map(|index| {
@@ -85,6 +94,7 @@ impl Suite<'_> {
                     })?
                 })
             })
+            .inspect(|_| made.tick())
             .collect()
     }
 
@@ -106,9 +116,11 @@ impl Suite<'_> {
             (None, Some(Provider::Builtin(game))) => {
                 game.transcript(&input.stdin).map_err(in_case)?
             }
-            (None, Some(Provider::Command(line))) => self
-                .run("reference", line, &input)
+            (None, Some(Provider::Command(line))) => (self.command(line))
+                .run(self.toolchains, &input)
+                .and_then(|outcome| outcome.stdout_of(format!("the reference `{line}`")))
                 .with_context(|| format!("case {name}"))?,
+            (None, None) if !self.hole.manifest.rules.needs_answers() => Vec::new(),
             (None, None) => bail!(
                 "case {name} has no answer: add an .out or .ans file, or a `reference` to hole.toml"
             ),
@@ -117,45 +129,21 @@ impl Suite<'_> {
     }
 
     fn generate(&self, seed: u64) -> Result<Input> {
-        let printed = match &self.hole.manifest.generator {
-            Some(Provider::Builtin(game)) => game.fresh(seed),
-            Some(Provider::Command(line)) => self.run(
-                "generator",
-                line,
-                &Input {
-                    stdin: Vec::new(),
-                    args: vec![seed.to_string().into()],
-                },
-            )?,
+        let judge = self.hole.manifest.rules.judge;
+        match &self.hole.manifest.generator {
+            Some(Provider::Builtin(game)) => Ok(Input::parse(judge, game.fresh(seed))?),
+            Some(Provider::Command(line)) => {
+                self.command(line).generate(self.toolchains, judge, seed)
+            }
             None => bail!("fresh cases need a `generator` in hole.toml"),
-        };
-        Input::parse(self.hole.manifest.rules.judge, printed)
-            .map_err(|error| anyhow!("the generator's output, {error}"))
+        }
     }
 
-    fn run(&self, role: &str, line: &str, input: &Input) -> Result<Vec<u8>> {
-        // Skips a version manager's shim, which takes longer than most references.
-        let direct = line.strip_prefix("python3 ").and_then(|rest| {
-            let python = self.toolchains.python_on_path()?.executable();
-            Some(format!(
-                "{} {rest}",
-                shell_word(python.as_os_str().as_encoded_bytes())
-            ))
-        });
-        let command = Command::shell(&format!("{} \"$@\"", direct.as_deref().unwrap_or(line)))
-            .args(&input.args)
-            .dir(self.hole.folder().unwrap_or(Path::new(".")))
-            .env("PYTHONDONTWRITEBYTECODE", "1")
-            .env("PYTHONHASHSEED", "0");
-        // Readable programs may well be slower and wordier than the limits allow a solution to be.
-        let rules = &self.hole.manifest.rules;
-        let streams = Streams {
-            time: rules.time * 6,
-            output: rules.output.max(64 << 20),
-            ..Streams::for_tool(&input.stdin)
-        };
-        command
-            .run(&streams)?
-            .stdout_of(format!("the {role} `{line}`"))
+    fn command(&self, line: &str) -> OwnCommand {
+        OwnCommand {
+            line: line.to_owned(),
+            folder: self.hole.folder().unwrap_or(Path::new(".")).to_owned(),
+            time: self.hole.manifest.rules.time,
+        }
     }
 }

@@ -1,7 +1,9 @@
 //! How each judge compares an output with the answer.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
+use regex::bytes::Regex;
 use serde_json::Value;
 
 use crate::core::source::UTF8_BOM;
@@ -26,18 +28,34 @@ pub fn mismatch<'a>(rules: &Rules, expected: &'a [u8], actual: &'a [u8]) -> Opti
     if expected == actual {
         return None;
     }
-    let normal = |text: &'a [u8]| match rules.judge {
-        JudgeName::CodeGolf => Cow::Owned(trim_each_line(text)),
-        JudgeName::Anarchy => {
-            Cow::Owned(trim_end(&crlf_to_lf(text), |byte| is_space(byte) || byte == 0).to_vec())
-        }
-        _ => Cow::Borrowed(text),
+    let judge = if rules.quine {
+        JudgeName::Exact
+    } else {
+        rules.judge
     };
-    let (expected, actual) = (normal(expected), normal(actual));
-    let (expected_at, actual_at) = match rules.judge {
-        JudgeName::Tokens => first_unequal(&expected, &actual, is_space, |a, b| {
-            same_token(a, b, rules.float_tolerance)
-        })?,
+    let normal = |text: &'a [u8]| {
+        let text = match judge {
+            JudgeName::CodeGolf => Cow::Owned(trim_each_line(text)),
+            JudgeName::Anarchy => {
+                Cow::Owned(trim_end(&crlf_to_lf(text), |byte| is_space(byte) || byte == 0).to_vec())
+            }
+            _ => Cow::Borrowed(text),
+        };
+        match judge {
+            // Kattis folds only ASCII, a token at a time.
+            JudgeName::Tokens => text,
+            _ if rules.ignore_case && !rules.quine => Cow::Owned(lower_case(&text)),
+            _ => text,
+        }
+    };
+    let (mut expected, actual) = (normal(expected), normal(actual));
+    if let Some(separator) = &rules.any_order {
+        expected = Cow::Owned(in_order_of(rules, &expected, &actual, separator));
+    }
+    let (expected_at, actual_at) = match judge {
+        JudgeName::Tokens => {
+            first_unequal(&expected, &actual, is_space, |a, b| same_token(rules, a, b))?
+        }
         JudgeName::Arc => first_unequal(&expected, &actual, |byte| byte == b'\n', same_grid)?,
         _ if expected == actual => return None,
         _ => {
@@ -79,12 +97,7 @@ pub fn subtle_difference(expected: &[u8], actual: &[u8]) -> Option<String> {
         ("trailing newlines", |text| {
             trim_end(text, |byte| matches!(byte, b'\n' | b'\r')).to_vec()
         }),
-        ("upper and lower case", |text| {
-            std::str::from_utf8(text).map_or_else(
-                |_| text.to_ascii_lowercase(),
-                |text| text.to_lowercase().into(),
-            )
-        }),
+        ("upper and lower case", lower_case),
     ];
     if expected.starts_with(b"\xff\xfe") || expected.starts_with(b"\xfe\xff") {
         return Some("the answer has a UTF-16 byte order mark (BOM); save it as UTF-8".to_owned());
@@ -114,6 +127,62 @@ pub fn subtle_difference(expected: &[u8], actual: &[u8]) -> Option<String> {
         .map(|((name, _), _)| *name)
         .collect();
     (!names.is_empty()).then(|| format!("the output differs only in {}", names.join(" and ")))
+}
+
+fn lower_case(text: &[u8]) -> Vec<u8> {
+    let mut lower = Vec::with_capacity(text.len());
+    for chunk in text.utf8_chunks() {
+        // A character at a time, so that a final sigma folds as any other does.
+        let folded = chunk.valid().chars().flat_map(char::to_lowercase);
+        lower.extend(folded.collect::<String>().replace('ς', "σ").bytes());
+        lower.extend(chunk.invalid());
+    }
+    lower
+}
+
+/// The answer with its items in the places where the output has them, and the rest in between.
+fn in_order_of(rules: &Rules, expected: &[u8], actual: &[u8], separator: &str) -> Vec<u8> {
+    let is_tokens = rules.judge == JudgeName::Tokens;
+    let gap = Regex::new(&regex::escape(separator)).expect("it is escaped");
+    // What ends an output is not part of its last item, and stays where it is.
+    let body =
+        |text: &[u8]| trim_end(text, |byte| byte == b'\n' || is_tokens && is_space(byte)).len();
+    let key = |item: &[u8]| match is_tokens {
+        true => {
+            let tokens = item
+                .split(|&byte| is_space(byte))
+                .filter(|token| !token.is_empty());
+            let joined = tokens.collect::<Vec<_>>().join(&b' ');
+            if rules.ignore_case {
+                joined.to_ascii_lowercase()
+            } else {
+                joined
+            }
+        }
+        false => item.to_vec(),
+    };
+    let items_of = |text| -> Vec<&[u8]> {
+        let items = gap.split(text);
+        items
+            .filter(|item| !is_tokens || !item.trim_ascii().is_empty())
+            .collect()
+    };
+    let (items, ending) = expected.split_at(body(expected));
+    let items = items_of(items);
+    let mut unused: HashMap<Vec<u8>, Vec<usize>> = HashMap::new();
+    for (index, item) in items.iter().enumerate() {
+        unused.entry(key(item)).or_default().push(index);
+    }
+    let printed = items_of(&actual[..body(actual)]);
+    let placed: Vec<Option<usize>> = (printed.iter().take(items.len()))
+        .map(|item| unused.get_mut(&key(item))?.pop())
+        .collect();
+    let mut rest: Vec<usize> = unused.into_values().flatten().collect();
+    rest.sort_unstable_by(|a, b| b.cmp(a));
+    let order =
+        (0..items.len()).filter_map(|at| placed.get(at).copied().flatten().or_else(|| rest.pop()));
+    let ordered: Vec<&[u8]> = order.map(|index| items[index]).collect();
+    [&ordered.join(separator.as_bytes()), ending].concat()
 }
 
 /// C's `isspace`, which has the vertical tab that Rust's lacks.
@@ -175,7 +244,7 @@ fn first_unequal(
     }
 }
 
-fn same_token(expected: &[u8], actual: &[u8], tolerance: Option<f64>) -> bool {
+fn same_token(rules: &Rules, expected: &[u8], actual: &[u8]) -> bool {
     let number = |token| {
         std::str::from_utf8(token)
             .ok()?
@@ -183,14 +252,15 @@ fn same_token(expected: &[u8], actual: &[u8], tolerance: Option<f64>) -> bool {
             .ok()
             .filter(|number| number.is_finite())
     };
-    match tolerance.zip(number(expected)) {
+    match rules.float_tolerance.zip(number(expected)) {
         Some((tolerance, expected)) => number(actual)
             .is_some_and(|actual| (expected - actual).abs() <= tolerance * expected.abs().max(1.0)),
-        None => expected.eq_ignore_ascii_case(actual),
+        None if rules.ignore_case => expected.eq_ignore_ascii_case(actual),
+        None => expected == actual,
     }
 }
 
-/// As numbers: `true` and `1.0` both stand for 1.
+/// As numbers: `true` and `1.0` both stand for 1. The championship refuses any minus sign.
 fn same_grid(expected: &[u8], actual: &[u8]) -> bool {
     fn same(expected: &Value, actual: &Value) -> bool {
         let number = |value: &Value| value.as_f64().or(value.as_bool().map(f64::from));
@@ -202,10 +272,12 @@ fn same_grid(expected: &[u8], actual: &[u8]) -> bool {
         }
     }
     let parse = |text| serde_json::from_slice::<Value>(text).ok();
+    let has_stray_minus = actual.contains(&b'-') && !expected.contains(&b'-');
     expected == actual
-        || parse(expected)
-            .zip(parse(actual))
-            .is_some_and(|(expected, actual)| same(&expected, &actual))
+        || !has_stray_minus
+            && parse(expected)
+                .zip(parse(actual))
+                .is_some_and(|(expected, actual)| same(&expected, &actual))
 }
 
 #[cfg(test)]
@@ -274,12 +346,74 @@ mod tests {
     }
 
     #[test]
+    fn ignoring_case() {
+        let of = |judge, ignore_case| Rules {
+            ignore_case,
+            ..Rules::of(judge)
+        };
+        judges(
+            of(JudgeName::CodeGolf, true),
+            "#fF É\n",
+            &["#Ff é "],
+            &["#ff e"],
+        );
+        judges(of(JudgeName::Exact, true), "aς\n", &["AΣ\n"], &["AΣ"]);
+        judges(of(JudgeName::Tokens, false), "Yes", &[" Yes\n"], &["yes"]);
+    }
+
+    #[test]
+    fn any_order() {
+        let of = |judge, separator: &str| Rules {
+            any_order: Some(separator.into()),
+            ..Rules::of(judge)
+        };
+        judges(
+            of(JudgeName::Exact, "\n"),
+            "a\nb\na\n",
+            &["b\na\na\n", "a\na\nb\n"],
+            &[
+                "b\na\na",
+                "a\nb\nb\n",
+                "a\nb\n",
+                "a\n\nb\na",
+                "b\na\na\na\n",
+                "",
+            ],
+        );
+        judges(
+            of(JudgeName::CodeGolf, "\n\n"),
+            "a\nb\n\nc\n",
+            &["c \n\na\nb\n\n"],
+            &["c\n\nb\na", "c\na\nb", "c\n\n\na\nb"],
+        );
+        judges(
+            of(JudgeName::Exact, " "),
+            "1 2\n",
+            &["2 1\n"],
+            &["2\n 1", "2 1 \n"],
+        );
+        judges(
+            of(JudgeName::Tokens, "\n"),
+            "a 1\nb 2\n",
+            &["B  2\n\n a 1"],
+            &["b 1\na 2", "2 b\n1 a"],
+        );
+    }
+
+    #[test]
     fn arc() {
         judges(
             Rules::of(JudgeName::Arc),
             "[[1,0]]\n",
-            &["[[true,false]]\n", "[[1.0,-0.0]]\n"],
-            &["[[\"1\",0]]\n", "[1,0]\n", "[[1]]\n", "null\n", ""],
+            &["[[true,false]]\n", "[[1.0,0.0]]\n"],
+            &[
+                "[[1.0,-0.0]]\n",
+                "[[\"1\",0]]\n",
+                "[1,0]\n",
+                "[[1]]\n",
+                "null\n",
+                "",
+            ],
         );
     }
 

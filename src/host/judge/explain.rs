@@ -83,7 +83,9 @@ impl Failure {
         detail.input = shown_input(&case.input, game);
         detail.stderr = Some(visible_lines(outcome.last_words()))
             .filter(|words| !words.is_empty() && !outcome.succeeded());
-        let Some(mismatch) = compare::mismatch(rules, &case.answer, &outcome.stdout) else {
+        // What a checker refuses need not be like the answer.
+        let mismatch = compare::mismatch(rules, &case.answer, &outcome.stdout);
+        let Some(mismatch) = mismatch.filter(|_| rules.checker.is_none()) else {
             return detail;
         };
         let line = line_number(&mismatch.expected, mismatch.expected_at);
@@ -110,6 +112,14 @@ impl Failure {
             Some(None) => detail.cause += ", before the first move",
             None => {}
         }
+        if let Some(index) = argument_at(rules, &case.input, &mismatch) {
+            let (count, argument) = (
+                case.input.args.len(),
+                case.input.args[index].as_encoded_bytes(),
+            );
+            detail.cause += &format!(", which is for argument {} of {count}", index + 1);
+            detail.input = Some(shortened(argument, INPUT_SHOWN));
+        }
         let notes = [
             compare::subtle_difference(&mismatch.expected, &mismatch.actual),
             odd_input(&case.input),
@@ -119,6 +129,28 @@ impl Failure {
             .extend(notes.into_iter().flatten().map(|note| format!("\n{note}")));
         detail
     }
+}
+
+/// The argument that a wrong line answers, where the answer has a like part for each of several.
+fn argument_at(rules: &Rules, input: &Input, mismatch: &Mismatch) -> Option<usize> {
+    let count = input.args.len();
+    if count < 2 || rules.any_order.is_some() || rules.quine {
+        return None;
+    }
+    let lines: Vec<&[u8]> = mismatch
+        .expected
+        .trim_ascii_end()
+        .split(|&byte| byte == b'\n')
+        .collect();
+    let line = line_number(&mismatch.expected, mismatch.expected_at) - 1;
+    let blanks = |lines: &[&[u8]]| lines.iter().filter(|line| line.is_empty()).count();
+    let index = match lines.len() {
+        length if length == count => line,
+        length if blanks(&lines) + 1 == count => blanks(&lines[..line.min(length)]),
+        length if length % count == 0 => line / (length / count),
+        _ => return None,
+    };
+    (line < lines.len()).then_some(index)
 }
 
 fn odd_input(Input { stdin, args }: &Input) -> Option<String> {

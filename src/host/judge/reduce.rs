@@ -22,7 +22,11 @@ impl Judge<'_> {
         else {
             return Ok(failure);
         };
-        let Ok(program) = self.load(code)? else {
+        // Only a reference can tell that a part of an input is still valid.
+        if suite.hole.manifest.reference.is_none() {
+            return Ok(failure);
+        }
+        let Ok(loaded) = self.load(code)? else {
             return Ok(failure);
         };
 
@@ -65,7 +69,7 @@ impl Judge<'_> {
                 return Ok(None);
             };
             Ok(self
-                .run_case(&program, &case, run.hash_seed, start)?
+                .run_case(&loaded, &case, run.hash_seed, start)?
                 .filter(|again| again.verdict == failure.verdict))
         };
 
@@ -75,9 +79,8 @@ impl Judge<'_> {
         } else {
             TRIES_WITH_COMMAND
         };
-        let quickly = if self.cold { Start::Cold } else { Start::Warm };
         let kept = fewest((0..count).collect(), tries, |items| {
-            Ok(fails(items, quickly)?.is_some())
+            Ok(fails(items, self.quickly())?.is_some())
         })?;
         let confirmed = if kept.len() < count {
             fails(&kept, Start::Cold)?

@@ -8,6 +8,7 @@ use std::io::{self, PipeReader};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::ExitStatus;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rustix::io::retry_on_intr;
@@ -16,7 +17,8 @@ use rustix::process::{
 };
 
 use super::confine::Confinement;
-use super::{Command, End, MIB, interrupt};
+use super::guardian::Guardian;
+use super::{Command, End, MIB};
 
 /// Where a fork server finds its socket.
 const CONTROL_FD: i32 = 3;
@@ -25,6 +27,8 @@ const LARGEST_FILE: usize = 256 * MIB;
 const RESERVED_SPACE: u64 = 4 << 30;
 
 static STARTED: Mutex<Vec<Pid>> = Mutex::new(Vec::new());
+static GUARDIAN: Mutex<Option<Guardian>> = Mutex::new(None);
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 fn started() -> MutexGuard<'static, Vec<Pid>> {
     STARTED.lock().unwrap_or_else(PoisonError::into_inner)
@@ -63,7 +67,7 @@ impl Child {
             .filter(|_| command.confined)
             .map(Confinement::to)
             .transpose()?;
-        let memory = command.memory;
+        let (memory, deep_stack) = (command.memory, command.deep_stack);
         // Out of the way of `CONTROL_FD`, since `dup2` onto itself would leave it close-on-exec.
         let control = control
             .map(|fd| rustix::io::fcntl_dupfd_cloexec(fd, CONTROL_FD + 1))
@@ -76,7 +80,7 @@ impl Child {
                 sys::set_parent_process_death_signal(Some(Signal::KILL))?;
             }
             if let Some(memory) = memory {
-                limit_resources(memory as u64);
+                limit_resources(memory as u64, deep_stack);
             }
             if let Some(confinement) = &confinement {
                 confinement.enter()?;
@@ -95,6 +99,12 @@ impl Child {
         unsafe { launch.pre_exec(prepare) };
 
         let mut started = started();
+        if command.confined {
+            let mut guardian = GUARDIAN.lock().unwrap_or_else(PoisonError::into_inner);
+            if guardian.is_none() {
+                *guardian = Some(Guardian::start()?);
+            }
+        }
         let process = launch.spawn()?;
         started.push(Pid::from_child(&process));
         Ok(Self {
@@ -137,7 +147,7 @@ impl Child {
             started.retain(|known| *known != pid);
             kill_strays(&started);
         }
-        interrupt::halt_if_interrupted();
+        halt_if_interrupted();
         Ok(*self.end.insert(end_of(status?)))
     }
 }
@@ -161,14 +171,31 @@ pub fn kill_group(leader: Pid) {
 
 /// Kills every child, and lets no other start: for use just before exiting.
 pub fn kill_all_for_good() {
+    INTERRUPTED.store(true, Ordering::SeqCst);
     let started = started();
     started.iter().copied().for_each(kill_group);
     kill_strays(&[]);
     std::mem::forget(started);
 }
 
+/// Keeps a thread from taking the death of an interrupted child for a verdict.
+pub fn halt_if_interrupted() {
+    while INTERRUPTED.load(Ordering::SeqCst) {
+        std::thread::park();
+    }
+}
+
+pub fn dismiss_guardian() {
+    *GUARDIAN.lock().unwrap_or_else(PoisonError::into_inner) = None;
+}
+
 /// A limit that the system refuses is one that is lower already, or one that macOS lacks.
-fn limit_resources(memory: u64) {
+fn limit_resources(memory: u64, deep_stack: bool) {
+    if deep_stack {
+        let maximum = sys::getrlimit(Resource::Stack).maximum;
+        let current = Some(memory.min(maximum.unwrap_or(memory)));
+        let _ = sys::setrlimit(Resource::Stack, Rlimit { current, maximum });
+    }
     let limits = [
         (Resource::Data, memory),
         (Resource::As, memory.saturating_add(RESERVED_SPACE)),

@@ -17,9 +17,9 @@ use std::time::Duration;
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags, sendmsg};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::child::{Child, end_of, kill_group};
+use super::child::{Child, end_of, halt_if_interrupted, kill_group};
 use super::pump::Pipes;
-use super::{Command, Outcome, Streams, interrupt};
+use super::{Command, Outcome, Streams};
 
 /// A server that is silent this long, when it owes an answer, is given up.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -52,7 +52,7 @@ impl ForkServer {
         self.request(args, far_ends)?;
         let fork = Pid::from_raw(self.receive()?.max(0))
             .ok_or_else(|| io::Error::other("the server did not fork"))?;
-        let cut_short = pipes.pump(streams, self.control.as_fd());
+        let cut_short = pipes.pump(streams, self.control.as_fd(), true);
         if !matches!(cut_short, Ok(None)) {
             let _ = kill_process(fork, Signal::KILL);
         }
@@ -60,7 +60,7 @@ impl ForkServer {
         let end = end_of(ExitStatus::from_raw(self.receive()?));
         // Ending the server hands what the fork left behind to us, to be killed.
         let server = (self.receive()? == 0).then_some(self);
-        interrupt::halt_if_interrupted();
+        halt_if_interrupted();
         Ok((pipes.into_outcome(streams, cut_short?, end)?, server))
     }
 

@@ -1,7 +1,6 @@
 //! What happens on Ctrl-C: children are killed, scratch folders go, and a search gives its best.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
@@ -11,11 +10,19 @@ use super::{child, scratch};
 
 type LastAct = Box<dyn FnOnce() + Send>;
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static LAST_ACT: Mutex<Option<LastAct>> = Mutex::new(None);
 
+/// Dropped when the work is done and every child has ended.
+pub struct Supervision;
+
+impl Drop for Supervision {
+    fn drop(&mut self) {
+        child::dismiss_guardian();
+    }
+}
+
 /// Makes this process answer for all its descendants, also when a signal ends it.
-pub fn supervise() -> io::Result<()> {
+pub fn supervise() -> io::Result<Supervision> {
     #[cfg(target_os = "linux")]
     rustix::process::set_child_subreaper(Some(rustix::process::getpid()))?;
     let mut signals = Signals::new([SIGINT, SIGTERM, SIGHUP, SIGQUIT])?;
@@ -24,25 +31,18 @@ pub fn supervise() -> io::Result<()> {
             return;
         };
         let mut last_act = LAST_ACT.lock().unwrap_or_else(PoisonError::into_inner);
-        INTERRUPTED.store(true, Ordering::SeqCst);
         child::kill_all_for_good();
         scratch::remove_all_for_good();
+        child::dismiss_guardian();
         if let Some(act) = last_act.take() {
             act();
         }
         std::process::exit(128 + signal);
     })?;
-    Ok(())
+    Ok(Supervision)
 }
 
 /// Sets what is done before an interrupted process exits. Once that has begun, this never returns.
 pub fn on_interrupt(act: Option<LastAct>) {
     *LAST_ACT.lock().unwrap_or_else(PoisonError::into_inner) = act;
-}
-
-/// Keeps a thread from taking the death of an interrupted child for a verdict.
-pub fn halt_if_interrupted() {
-    while INTERRUPTED.load(Ordering::SeqCst) {
-        std::thread::park();
-    }
 }

@@ -1,8 +1,11 @@
 //! Bounded child processes. Nothing else in the crate starts one, and none outlives its run.
 
+#[allow(dead_code)]
+mod cancel;
 mod child;
 mod confine;
 mod fork_server;
+mod guardian;
 mod interrupt;
 mod pump;
 mod scratch;
@@ -13,6 +16,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+#[allow(unused_imports)]
+pub use cancel::{Cancellation, is_cancelled};
 pub use confine::confinement_gap;
 pub use fork_server::ForkServer;
 pub use interrupt::{on_interrupt, supervise};
@@ -34,6 +39,7 @@ pub struct Command {
     /// May write only under `dir`, and may not use TCP.
     confined: bool,
     memory: Option<usize>,
+    deep_stack: bool,
 }
 
 impl Command {
@@ -47,6 +53,7 @@ impl Command {
             env: Vec::new(),
             confined: false,
             memory: None,
+            deep_stack: false,
         }
     }
 
@@ -83,6 +90,12 @@ impl Command {
         }
     }
 
+    /// Lets the stack of an untrusted program grow as large as its memory may.
+    pub fn deep_stack(mut self, deep: bool) -> Self {
+        self.deep_stack = deep;
+        self
+    }
+
     pub fn args(mut self, args: impl IntoIterator<Item = impl Into<OsString>>) -> Self {
         self.args.extend(args.into_iter().map(Into::into));
         self
@@ -111,7 +124,7 @@ impl Command {
     pub fn run(&self, streams: &Streams) -> io::Result<Outcome> {
         let (mut pipes, far_ends) = Pipes::new()?;
         let mut child = Child::spawn(self, far_ends, None)?;
-        let cut_short = pipes.pump(streams, child.watch_exit()?)?;
+        let cut_short = pipes.pump(streams, child.watch_exit()?, self.confined)?;
         let end = child.finish()?;
         pipes.into_outcome(streams, cut_short, end)
     }

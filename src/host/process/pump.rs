@@ -7,7 +7,7 @@ use std::time::Instant;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{Errno, ioctl_fionbio};
 
-use super::{End, MIB, Outcome, Streams};
+use super::{End, MIB, Outcome, Streams, cancel};
 
 /// How much of each end of an overlong standard error is kept.
 const STDERR_KEPT: usize = 2 * MIB;
@@ -66,7 +66,13 @@ impl Pipes {
     }
 
     /// Works until `exit` is readable, or returns the bound that was passed first.
-    pub fn pump(&mut self, streams: &Streams, exit: BorrowedFd) -> io::Result<Option<End>> {
+    pub fn pump(
+        &mut self,
+        streams: &Streams,
+        exit: BorrowedFd,
+        is_solution: bool,
+    ) -> io::Result<Option<End>> {
+        let cancelled = cancel::signal().filter(|_| is_solution);
         let mut clock = Instant::now();
         let mut unsent = streams.stdin;
         loop {
@@ -74,12 +80,13 @@ impl Pipes {
             let time_left = streams.time.saturating_sub(clock.elapsed());
             let exited = self.wait(
                 exit,
+                cancelled,
                 Timespec::try_from(time_left).map_err(io::Error::other)?,
             )?;
             if exited {
                 return Ok(None);
             }
-            if time_left.is_zero() {
+            if time_left.is_zero() || is_solution && cancel::is_cancelled() {
                 return Ok(Some(End::Timeout));
             }
 
@@ -120,8 +127,18 @@ impl Pipes {
     }
 
     /// Sleeps until there is something to do, and tells whether the process has exited.
-    fn wait(&self, exit: BorrowedFd, timeout: Timespec) -> io::Result<bool> {
+    fn wait(
+        &self,
+        exit: BorrowedFd,
+        cancelled: Option<BorrowedFd>,
+        timeout: Timespec,
+    ) -> io::Result<bool> {
         let mut watched = vec![PollFd::new(&exit, PollFlags::IN)];
+        watched.extend(
+            cancelled
+                .iter()
+                .map(|pipe| PollFd::new(pipe, PollFlags::IN)),
+        );
         watched.extend(
             self.stdin
                 .iter()

@@ -4,12 +4,19 @@ use std::fs;
 use std::io;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 
 static LIVE: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn live() -> MutexGuard<'static, Vec<PathBuf>> {
     LIVE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Starts the name of every scratch folder of this process, and of no other.
+pub fn prefix() -> &'static str {
+    static PREFIX: LazyLock<String> =
+        LazyLock::new(|| format!("golf-{:x}-{:08x}", std::process::id(), fastrand::u32(..)));
+    &PREFIX
 }
 
 #[derive(Debug)]
@@ -24,7 +31,7 @@ impl Scratch {
         let mut live = live();
         let create = || {
             tempfile::Builder::new()
-                .prefix("golf-")
+                .prefix(prefix())
                 .permissions(owner_only())
                 .tempdir_in(parent.canonicalize()?)
         };
@@ -45,7 +52,10 @@ impl Scratch {
 
     pub fn write(&self, name: impl AsRef<Path>, bytes: &[u8]) -> io::Result<PathBuf> {
         let path = self.0.join(name);
-        fs::write(&path, bytes)?;
+        fs::write(&path, bytes).map_err(|error| {
+            let message = format!("cannot write {}: {error}", path.display());
+            io::Error::new(error.kind(), message)
+        })?;
         Ok(path)
     }
 

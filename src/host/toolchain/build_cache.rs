@@ -6,8 +6,12 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use sha2::{Digest, Sha256};
+
+use crate::host::files;
 use crate::host::process::{MIB, Scratch};
 
+const CHECKSUM: &str = "sha256";
 const CAPACITY: u64 = 256 * MIB as u64;
 /// A build used this lately may belong to another `golf` that is still running.
 const IN_USE: Duration = Duration::from_secs(3600);
@@ -46,15 +50,35 @@ impl BuildCache {
         Scratch::new_in(self.passing.path())
     }
 
+    /// A build that no longer has its checksum is damaged, and is not given.
     pub fn get(&self, key: &str, lasting: bool) -> Option<PathBuf> {
         let path = self.path(key, lasting);
-        let _ = fs::File::open(&path).ok()?.set_modified(SystemTime::now());
+        let sum = path.with_extension(CHECKSUM);
+        if !files::is_executable(&path) || fs::read(&sum).ok()? != checksum(&path).ok()? {
+            return None;
+        }
+        for used in [&path, &sum] {
+            let _ = fs::File::open(used).ok()?.set_modified(SystemTime::now());
+        }
         Some(path)
     }
 
     pub fn insert(&self, key: &str, lasting: bool, built: &Path) -> io::Result<PathBuf> {
         let path = self.path(key, lasting);
-        fs::rename(built, &path)?;
+        let store = || {
+            let sum = built.with_extension(CHECKSUM);
+            fs::write(&sum, checksum(built)?)?;
+            for (from, to) in [(built, &path), (&sum, &path.with_extension(CHECKSUM))] {
+                if to.is_dir() {
+                    fs::remove_dir_all(to)?;
+                }
+                fs::rename(from, to)?;
+            }
+            Ok(())
+        };
+        store().map_err(|error: io::Error| {
+            io::Error::other(format!("cannot write {}: {error}", path.display()))
+        })?;
         Ok(path)
     }
 
@@ -65,6 +89,10 @@ impl BuildCache {
             .unwrap_or(self.passing.path())
             .join(key)
     }
+}
+
+fn checksum(path: &Path) -> io::Result<Vec<u8>> {
+    Ok(Sha256::digest(fs::read(path)?).to_vec())
 }
 
 fn location() -> Option<PathBuf> {

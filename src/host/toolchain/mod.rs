@@ -6,14 +6,16 @@ mod python;
 mod rust_screen;
 mod rustc;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 
+pub use locate::on_path;
 pub use python::{Launch, Python, PythonRun};
 pub use rustc::{Binary, Rustc};
 
+use crate::host::process::Outcome;
 use crate::lang::rust::Edition;
 
 #[derive(Default)]
@@ -32,6 +34,16 @@ impl Toolchains {
             chosen_rustc,
             ..Self::default()
         }
+    }
+
+    /// The flags that would choose the same toolchains again.
+    pub fn choices(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        [
+            ("--python", &self.chosen_python),
+            ("--rustc", &self.chosen_rustc),
+        ]
+        .into_iter()
+        .filter_map(|(flag, chosen)| Some((flag, chosen.as_deref()?)))
     }
 
     pub fn python(&self) -> Result<&Python> {
@@ -55,6 +67,21 @@ impl Toolchains {
             .get_or_init(|| rustc::Installation::find(self.chosen_rustc.as_deref()).map(Arc::new));
         Ok(Rustc::new(remembered(found)?.clone(), edition, optimised))
     }
+}
+
+/// A build in `folder` that failed for want of space is an error, and no fault of its source.
+pub fn blame_the_machine(build: &Outcome, folder: &Path) -> Result<()> {
+    let said = String::from_utf8_lossy(&build.stderr);
+    let cause = ["No space left on device", "Disk quota exceeded"]
+        .into_iter()
+        .find(|cause| !build.succeeded() && said.contains(cause));
+    ensure!(
+        cause.is_none(),
+        "cannot build in {}: {}",
+        folder.display(),
+        cause.unwrap_or_default()
+    );
+    Ok(())
 }
 
 fn remembered<T>(result: &Result<T>) -> Result<&T> {

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use sha2::{Digest, Sha256};
 
 use super::build_cache::BuildCache;
-use super::locate;
+use super::{blame_the_machine, locate};
 use crate::host::process::{Command, End, Scratch, Streams};
 use crate::lang::rust::Edition;
 
@@ -194,6 +194,15 @@ impl Rustc {
         anyhow::ensure!(
             !message.contains("error: linker `"),
             "{message}\ninstall a C toolchain, which rustc links with"
+        );
+        blame_the_machine(&outcome, folder.path())?;
+        // A complaint about the edition that points at no line is one about the flag.
+        let is_too_old = message.contains("edition") && !message.contains(SOURCE);
+        anyhow::ensure!(
+            outcome.succeeded() || !is_too_old,
+            "{} is too old for edition {}: {message}\nrun `rustup update`, or name a newer compiler with --rustc",
+            executable.display(),
+            self.edition
         );
         let answer = match outcome.end {
             End::Exited(0) => Ok(()),

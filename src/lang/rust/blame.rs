@@ -5,7 +5,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 
 use super::Diagnostic;
-use super::mir::{Mir, without_marks};
+use super::mir::Mir;
 use super::rounds::Step;
 use super::syntax::Kind::*;
 use super::syntax::token::{listed, words};
@@ -64,17 +64,9 @@ pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) 
         let (Some(old), Some(new)) = (before.bindings.get(name), after.bindings.get(name)) else {
             return after.has_new_type(name, before);
         };
-        // A function that has become a closure is a new type, but not one that can be told.
-        let is_callable = |ty: &str| ty.contains("{closure") || ty.contains("fn(");
-        let loses_number = || {
-            words(old).any(|word| literal::is_number_type(word) && !words(new).any(|it| it == word))
-        };
         match is_meant(name) {
-            true => loses_number(),
-            false => {
-                without_marks(old) != without_marks(new)
-                    && !(is_callable(old) && is_callable(new) && !old.starts_with("fn("))
-            }
+            true => !old.keeps_numbers_in(new),
+            false => !old.stands_for(new),
         }
     };
     let changed: Vec<Node> = tree

@@ -251,7 +251,7 @@ impl Driver<'_> {
         self.screens_left = self.screens_left.saturating_sub(1);
         let (text, offsets) = print::print_with_offsets(&tree.tokens, tree.edition);
         match compiler.screen(&text) {
-            Ok(mir) => Mir::read(&mir).ok_or_else(Vec::new),
+            Ok(mir) => Mir::read(&mir, &self.program.own_types).ok_or_else(Vec::new),
             Err(diagnostics) => Err(blame::errors(tree, &offsets, diagnostics)),
         }
     }

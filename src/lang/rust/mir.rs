@@ -9,15 +9,16 @@ use std::sync::LazyLock;
 use regex::Regex;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::analysis::types::{Bindings, normalize};
-use super::syntax::token::MARK;
+use super::analysis::types::{Bindings, Scope, Type, spelling};
+use super::syntax::Token;
+use super::syntax::token::{MARK, snippet};
 
 #[derive(Clone)]
 pub struct Mir {
     pub bodies: Vec<Body>,
     pub bindings: Bindings,
     /// For each name that is not ours to change, the types of all the bindings that have it.
-    unmarked: FxHashMap<String, FxHashSet<String>>,
+    unmarked: FxHashMap<String, FxHashSet<Type>>,
 }
 
 #[derive(Clone)]
@@ -52,7 +53,8 @@ fn without_modules(line: &str) -> Cow<'_, str> {
 }
 
 impl Mir {
-    pub fn read(text: &str) -> Option<Self> {
+    /// `own` has the names of the types that the program declares.
+    pub fn read(text: &str, own: &FxHashSet<String>) -> Option<Self> {
         static PLACES: LazyLock<Regex> =
             LazyLock::new(|| pattern(r"[^ @]*:[0-9]+:[0-9]+: [0-9]+:[0-9]+"));
         // Whether a value is moved or copied, what is `mut`, and the message of an `assert!`.
@@ -66,7 +68,7 @@ impl Mir {
             bindings: Bindings::default(),
             unmarked: FxHashMap::default(),
         };
-        let text = PLACES.replace_all(text, "");
+        let closures = &text.lines().filter_map(closure_result).collect();
         let mut lines = text.lines();
         while let Some(header) = lines.next() {
             if header.is_empty() || header.starts_with("//") {
@@ -82,14 +84,15 @@ impl Mir {
                 );
             }
             if !header.starts_with("alloc") {
-                mir.read_bindings(&body);
+                mir.read_bindings(&body, Scope { own, closures });
                 body.retain(|line| {
                     !line.starts_with("debug ") && !line.starts_with("scope ") && *line != "}"
                 });
                 let lines: Vec<_> = body.into_iter().map(without_modules).collect();
-                let text = without_marks(&NOISE.replace_all(&lines.join("\n"), ""));
+                let text = lines.join("\n");
+                let text = without_marks(&NOISE.replace_all(&PLACES.replace_all(&text, ""), ""));
                 mir.bodies.push(Body {
-                    owner: owner(header),
+                    owner: owner(&PLACES.replace_all(header, "")),
                     text,
                 });
             }
@@ -100,7 +103,7 @@ impl Mir {
             .then_some(mir)
     }
 
-    fn read_bindings(&mut self, body: &[&str]) {
+    fn read_bindings(&mut self, body: &[&str], scope: Scope) {
         static PARAMETER: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?:\(|, )_[0-9]+: "));
         let mut locals: FxHashMap<String, &str> = FxHashMap::default();
         let signature = body[0]
@@ -132,12 +135,12 @@ impl Mir {
                 .get(place)
                 .copied()
                 .or_else(|| constant_type(place.strip_prefix("const ")?));
-            let Some(ty) = ty.map(normalize) else {
+            let Some(ty) = ty.map(|ty| Type::read(&snippet(ty), scope)) else {
                 continue;
             };
             if !name.contains(MARK) {
                 let types = self.unmarked.entry(name.to_owned()).or_default();
-                types.insert(without_marks(&ty));
+                types.insert(ty);
             } else {
                 let known = self
                     .bindings
@@ -145,7 +148,7 @@ impl Mir {
                     .or_insert_with(|| ty.clone());
                 // A macro can bind one name at several types.
                 if *known != ty {
-                    *known += &format!("|{ty}");
+                    *known = Type::Several(vec![known.clone(), ty]);
                 }
             }
         }
@@ -154,7 +157,7 @@ impl Mir {
     /// Whether a binding with this unmarked name has a type that none with that name had.
     pub fn has_new_type(&self, name: &str, before: &Self) -> bool {
         let types = self.unmarked.get(name).zip(before.unmarked.get(name));
-        types.is_some_and(|(new, old)| new.difference(old).any(|ty| !ty.contains("{closure")))
+        types.is_some_and(|(new, old)| !new.iter().all(|ty| old.iter().any(|it| it.stands_for(ty))))
     }
 
     /// The bodies that are not among those of `before`.
@@ -187,6 +190,18 @@ impl Mir {
             .filter(|found| !known.contains(&found[0]));
         numbers.map(|found| found[1].to_owned()).collect()
     }
+}
+
+/// The type and the result of the closure whose body this line starts.
+fn closure_result(header: &str) -> Option<(String, Vec<Token>)> {
+    let before = before_return_type(header.starts_with("fn ").then_some(header)?)?;
+    let (name, parameters) = before.split_once("(_1: ")?;
+    let own = parameters.get(parameters.find("{closure@")?..=parameters.find('}')?)?;
+    let result = header[before.len()..]
+        .strip_prefix(") -> ")?
+        .strip_suffix(" {")?;
+    name.ends_with('}')
+        .then(|| (spelling(&snippet(own)), snippet(result)))
 }
 
 /// `fn f(_1: u8` from `fn f(_1: u8) -> u8`.

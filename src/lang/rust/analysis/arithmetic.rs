@@ -1,6 +1,5 @@
 //! Which operations on numbers can panic.
 
-use super::types::{dereferenced, is_float_type};
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
@@ -15,8 +14,7 @@ impl<'t> Context<'t> {
             _ => operation.kind() == BIN_EXPR && Precedence::of(operation) == Precedence::Assign,
         };
         let is_float = |operand: Node<'t>| {
-            operand.operator() == FLOAT_NUMBER
-                || self.type_is(operand, |ty| is_float_type(dereferenced(ty)))
+            operand.operator() == FLOAT_NUMBER || self.type_is(operand, |ty| ty.peeled().is_float())
         };
         let divisor = operation.exprs().last().and_then(literal::integer);
         let divides_safely = !self.program.silences_checks

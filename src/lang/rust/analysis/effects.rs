@@ -7,10 +7,12 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+use super::types::Type;
+use super::typing::PLAIN_TYPES;
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, NodeId, literal};
 
 /// Standard methods that leave their receiver as it is.
@@ -28,7 +30,7 @@ const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_i
     saturating_add saturating_sub is_alphabetic is_ascii_digit is_whitespace leading_zeros trailing_zeros";
 
 /// Besides plain data, the parts of a type that hold no code and no stream.
-const SILENT_TYPES: &str = "mut Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
+const SILENT_TYPES: &str = "Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
     SplitAsciiWhitespace Peekable Enumerate Rev Zip Skip Take Copied Cloned Entry";
 
 /// A file may be a pipe, so even reading one is seen.
@@ -180,9 +182,18 @@ impl<'t> Context<'t> {
         talk
     }
 
-    fn may_talk(&self, ty: Option<String>) -> bool {
-        let is_silent = |word: &str| listed(SILENT_TYPES, word) || self.is_plain_data(word);
-        self.values_talk() && !ty.is_some_and(|ty| words(&ty).all(is_silent))
+    fn may_talk(&self, ty: Option<Type>) -> bool {
+        self.values_talk() && !ty.is_some_and(|ty| self.is_silent(&ty))
+    }
+
+    fn is_silent(&self, ty: &Type) -> bool {
+        let passes_on = match ty {
+            Type::Std(..) => ty.is(SILENT_TYPES) || ty.is(PLAIN_TYPES) || ty.is_primitive(),
+            Type::Own(name, _) => self.is_plain_struct(name),
+            Type::Function(_) | Type::Opaque(_) => false,
+            _ => true,
+        };
+        passes_on && ty.members().iter().all(|it| self.is_silent(it))
     }
 
     /// Whether code of ours that `std` calls, such as a `Display` or an `Iterator`, can fail.
@@ -324,7 +335,7 @@ impl<'t> Context<'t> {
             };
             if self
                 .binding_type(borrower)
-                .is_some_and(|ty| !ty.contains('&') && self.is_plain_data(&ty))
+                .is_some_and(|ty| !ty.holds(&Type::is_reference) && self.is_plain_data(&ty))
             {
                 continue;
             }
@@ -360,7 +371,7 @@ impl<'t> Context<'t> {
             let ty = path
                 .enclosing(IMPL)
                 .and_then(|it| self.declared(it.self_type()?));
-            effects.shows |= path != within && !is_shared && self.may_show(ty.as_deref());
+            effects.shows |= path != within && !is_shared && self.may_show(ty.as_ref());
             effects.talks |= self.may_talk(ty);
         } else if let Some(binding) =
             definition.filter(|_| symbol.is_some_and(|it| it.role == Role::Local))
@@ -370,7 +381,7 @@ impl<'t> Context<'t> {
             let is_late = binding
                 .enclosing(LET_STMT)
                 .is_some_and(|it| it.expr().is_none());
-            effects.shows |= path != within && self.may_show(ty.as_deref());
+            effects.shows |= path != within && self.may_show(ty.as_ref());
             effects.talks |= !is_plain && self.may_talk(ty);
             effects.fails |= is_called || !is_plain && path.parent().kind() == ARG_LIST;
             let can_change = binding.has(MUT_KW) || is_late || !is_plain;

@@ -1,5 +1,6 @@
 //! Facts about a whole tree, each worked out once.
 
+use super::typing::{PLAIN_TYPES, is_made_of};
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
@@ -112,23 +113,26 @@ impl<'t> Context<'t> {
 
     pub(super) fn is_plain_struct(&self, name: &str) -> bool {
         let plain = self.facts.plain_structs.get_or_init(|| {
-            let types = || {
-                self.tree
-                    .root()
+            let types: Vec<Node> = [STRUCT, ENUM, TYPE_ALIAS]
+                .into_iter()
+                .flat_map(|kind| self.tree.all(kind))
+                .collect();
+            let names: FxHashSet<&str> = types
+                .iter()
+                .filter_map(|it| Some(it.name()?.word()))
+                .collect();
+            let holds_more = |item: Node<'t>| {
+                // Types of ours are taken as plain at first, and struck out below.
+                let is_ours = |name: &str| names.contains(name) || name == "Self";
+                let mut fields = item
                     .descendants()
-                    .filter(|it| matches!(it.kind(), STRUCT | ENUM | TYPE_ALIAS))
-            };
-            let holds_more = |item: Node| {
-                item.holds(&[MUT_KW, DYN_TRAIT_TYPE, FN_PTR_TYPE, TYPE_PARAM, MACRO_TYPE])
-                    || item.tokens().iter().any(|it| {
-                        ["Std", "Mut", "Buf", "Lines", "Drain", "File"]
-                            .iter()
-                            .any(|part| it.text.contains(part))
-                    })
+                    .filter(|it| it.is_type() && !it.parent().is_type());
+                item.holds(&[TYPE_PARAM])
+                    || !fields.all(|ty| is_made_of(&self.written(ty), PLAIN_TYPES, &is_ours))
             };
             let name = |item: &Node<'t>| item.name().map_or("", Node::word);
             let (mut others, mut plain): (Vec<Node>, Vec<Node>) =
-                types().partition(|&it| holds_more(it));
+                types.into_iter().partition(|&it| holds_more(it));
             // What holds such a type is no plainer, and nor is its namesake.
             while let Some(other) = others.pop() {
                 let holds_other =

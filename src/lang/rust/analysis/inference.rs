@@ -1,6 +1,5 @@
 //! Whether an expression would keep its type in another place.
 
-use super::types::{dereferenced, element, is_primitive};
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
@@ -96,7 +95,7 @@ impl<'t> Context<'t> {
             parent.exprs().any(|other| {
                 other != slot
                     && !self.is_adrift(other)
-                    && self.type_is(other, |ty| is_primitive(dereferenced(ty)))
+                    && self.type_is(other, |ty| ty.peeled().is_primitive())
             })
         };
         let is_first = parent.expr() == Some(slot);
@@ -114,7 +113,7 @@ impl<'t> Context<'t> {
                 !is_first
                     && parent
                         .expr()
-                        .is_some_and(|base| self.type_is(base, |ty| element(ty).is_some()))
+                        .is_some_and(|base| self.type_is(base, |ty| ty.element().is_some()))
             }
             ARRAY_EXPR | ARG_LIST if slot.is_after(&[SEMICOLON]) => true,
             PAREN_EXPR | PREFIX_EXPR | ARRAY_EXPR => self.is_moored(parent),

@@ -7,5 +7,6 @@ pub mod inference;
 mod program;
 mod streams;
 pub mod types;
+mod typing;
 
 pub use program::{Program, other_code};

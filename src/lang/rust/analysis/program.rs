@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use crate::core::shrink::Options;
 use crate::lang::rust::names::{import_path, segment_name};
 use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::token::{VERBATIM, listed, words};
+use crate::lang::rust::syntax::token::{VERBATIM, listed, unmarked, words};
 use crate::lang::rust::syntax::{Node, Tree, literal, macros};
 
 /// With any of these, the time of a drop can be seen or a value can change behind a `&`.
@@ -57,6 +57,8 @@ pub struct Program {
     pub silences_checks: bool,
     /// It can tell one place in memory from another.
     pub sees_addresses: bool,
+    /// The names of the types that it declares, or that its macros may, without their marks.
+    pub own_types: FxHashSet<String>,
     words: FxHashSet<String>,
 }
 
@@ -82,6 +84,7 @@ impl Program {
                     _ => &*token.text == name && macros::is_call(&tree.tokens, at),
                 })
         };
+        program.own_types = own_types(tree);
         let has_main = tree.root().children().any(|item| item.is_named("main"));
         program.is_library = options.library || !has_main && !program.mentions("main");
         program.has_other_files = other_file(tree).is_some();
@@ -177,6 +180,15 @@ impl Program {
             };
         self.has_other_files || self.is_library && is_public
     }
+}
+
+fn own_types(tree: &Tree) -> FxHashSet<String> {
+    let kinds = [STRUCT, ENUM, UNION, TYPE_ALIAS, TYPE_PARAM, RENAME];
+    let declared = kinds.into_iter().flat_map(|kind| tree.all(kind));
+    let names = declared.filter_map(Node::name).map(Node::word);
+    let made = macros::made_names(tree, &[STRUCT_KW, ENUM_KW, TYPE_KW]);
+    let all = names.chain(made).chain(["Self"]);
+    all.map(|name| unmarked(name).to_owned()).collect()
 }
 
 fn may_implement_operator(tree: &Tree) -> bool {

@@ -3,11 +3,11 @@
 use rustc_hash::FxHashSet;
 
 use super::effects::giver;
-use super::types::dereferenced;
+use super::types::Type;
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
-use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::token::listed;
 
 /// A program can only keep the lock on standard input by one of these.
 const LOCKING: &str = "lock lines Lines";
@@ -23,7 +23,7 @@ impl<'t> Context<'t> {
         };
         let place = path.ancestors().take_while(is_part).last().unwrap_or(path);
         let call = place.parent().of(METHOD_CALL_EXPR);
-        let is_data = |ty: &str| listed("str String", dereferenced(ty)) || self.is_plain_data(ty);
+        let is_data = |ty: &Type| ty.is_text() || self.is_plain_data(ty);
         call.is_some_and(|it| it.is_named("bytes") || it.is_named("split"))
             && !self.type_is(place, is_data)
     }
@@ -39,8 +39,13 @@ impl<'t> Context<'t> {
         if !self.program.mentions(LOCKING) {
             return holders;
         }
-        let is_data = |ty: &str| {
-            words(ty).all(|word| listed("Error dynError", word) || self.is_plain_data(word))
+        let is_data = |ty: &Type| {
+            !ty.holds(&|part| match part {
+                Type::Std(name, _) => !part.is("Error") && !self.is_plain_data(&Type::std(name)),
+                Type::Own(name, _) => !self.is_plain_struct(name),
+                Type::Opaque(words) => words != &["dyn", "Error"],
+                _ => matches!(part, Type::Unique(_) | Type::Function(_)),
+            })
         };
         let may_give_it_up = |receiver: &Node| {
             let ty = receiver.enclosing(IMPL).and_then(Node::self_type);
@@ -52,16 +57,18 @@ impl<'t> Context<'t> {
         }
         for binding in self.tree.all(IDENT_PAT) {
             let ty = self.binding_type(binding);
-            let has_type = |test: &dyn Fn(&str) -> bool| ty.as_deref().is_some_and(test);
+            let has_type = |test: &dyn Fn(&Type) -> bool| ty.as_ref().is_some_and(test);
             let Some(owner) = giver(binding).filter(|_| !has_type(&is_data)) else {
                 continue;
             };
             let is_given = |it| self.takes_lock(it) || moves_any(it, &holders);
             let may_be_handed_it = owner.kind() == PARAM
                 || owner.expr().is_none()
-                || has_type(&|ty| ty.contains("StdinLock") || ty.contains("dyn"));
+                || has_type(&|ty| {
+                    ty.holds(&|it| it.is("StdinLock") || matches!(it, Type::Opaque(_)))
+                });
             // A lock can be taken out through a `&mut`, as by `Option::take`.
-            let is_shared = has_type(&|ty| ty.starts_with('&') && !ty.starts_with("&mut "));
+            let is_shared = has_type(&|ty| ty.lent().is_some());
             if owner.expr().is_some_and(is_given) || may_be_handed_it && !is_shared {
                 holders.extend(binding.name().map(|name| name.word().to_owned()));
             }
@@ -70,7 +77,7 @@ impl<'t> Context<'t> {
     }
 
     /// Whether using a value of this type can write to a `Formatter`.
-    pub(super) fn may_show(&self, ty: Option<&str>) -> bool {
+    pub(super) fn may_show(&self, ty: Option<&Type>) -> bool {
         let is_handed_on = || {
             let methods = self.tree.all(FN).filter(|it| it.is_named("fmt"));
             let parameters = methods.filter_map(|it| it.child(PARAM_LIST));
@@ -79,7 +86,7 @@ impl<'t> Context<'t> {
                 uses.is_none_or(|uses| !uses.into_iter().all(is_used_in_place))
             })
         };
-        ty == Some("&mut Formatter")
+        ty.is_some_and(|ty| ty.peeled().is("Formatter"))
             || !ty.is_some_and(|ty| self.is_plain_data(ty))
                 && *self.facts.hands_formatter_on.get_or_init(is_handed_on)
     }

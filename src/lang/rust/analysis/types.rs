@@ -1,473 +1,322 @@
-//! The types of expressions, as far as the compiler's list of bindings and the syntax tell them.
-//! A type is a string such as `&mut Vec<u8>`, with no paths and no lifetimes.
+//! Types, as the program writes them or the compiler reports them, less their paths and lifetimes.
 
-use std::sync::LazyLock;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use regex::Regex;
-use rustc_hash::FxHashMap;
-
-use crate::lang::rust::edit::Context;
-use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::literal::{self, is_integer_type, is_number_type};
-use crate::lang::rust::syntax::precedence::Precedence;
-use crate::lang::rust::syntax::token::{MARK, listed, words};
-use crate::lang::rust::syntax::{Node, print};
+use crate::lang::rust::syntax::Kind::{self, *};
+use crate::lang::rust::syntax::Token;
+use crate::lang::rust::syntax::literal::{is_integer_type, is_number_type};
+use crate::lang::rust::syntax::token::{listed, unmarked};
 
 /// Types by marked name.
-pub type Bindings = FxHashMap<String, String>;
+pub type Bindings = FxHashMap<String, Type>;
 
-const MAX_DEPTH: usize = 12;
-
-const PLAIN_TYPES: &str = "bool char str String Vec Option Result Box HashMap HashSet BTreeMap \
-    BTreeSet VecDeque BinaryHeap Ordering Range RangeInclusive Reverse Rc ParseIntError";
-
-/// Methods of numbers that give a number of the same type.
-const CLOSED_METHODS: &str = "abs pow powi powf sqrt min max clamp signum floor ceil round rem_euclid \
-    wrapping_add wrapping_sub wrapping_mul saturating_add saturating_sub saturating_mul sin cos ln exp";
-
-pub fn normalize(text: &str) -> String {
-    static NOISE: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r"(?-u)(\bmut )|\w+::|'\w+,?| ").expect("a valid pattern"));
-    NOISE.replace_all(text, "$1").replace("<>", "")
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// Built in, as `u8` and `str` are, or from the standard library.
+    Std(String, Vec<Type>),
+    /// The program declares something of this name.
+    Own(String, Vec<Type>),
+    Shared(Box<Type>),
+    Unique(Box<Type>),
+    Slice(Box<Type>),
+    Array(Box<Type>, String),
+    Tuple(Vec<Type>),
+    /// A closure or a named function, by its result.
+    Function(Box<Type>),
+    /// Each type that a macro gives to one name.
+    Several(Vec<Type>),
+    /// A pointer, a trait object or anything else, by its words.
+    Opaque(Vec<String>),
 }
 
-pub fn written(ty: Node) -> String {
-    normalize(&print::print(ty.tokens(), ty.tree.edition))
+/// What the names in a type mean.
+#[derive(Clone, Copy)]
+pub struct Scope<'a> {
+    /// The names that the program may declare itself.
+    pub own: &'a FxHashSet<String>,
+    /// The result of each closure, by the text that the compiler gives for its type.
+    pub closures: &'a FxHashMap<String, Vec<Token>>,
 }
 
-pub fn dereferenced(ty: &str) -> &str {
-    ty.trim_start_matches(['&', ' '])
-        .trim_start_matches("mut ")
-        .trim_start_matches('&')
-}
-
-pub fn is_float_type(ty: &str) -> bool {
-    listed("f32 f64", ty)
-}
-
-pub fn is_primitive(ty: &str) -> bool {
-    is_number_type(ty) || listed("bool char", ty)
-}
-
-/// Its numbers are those that literals fall back on when nothing else decides.
-pub fn has_default_numbers(ty: &str) -> bool {
-    words(ty).all(|word| !is_number_type(word) || listed("i32 f64", word))
-}
-
-pub fn element(ty: &str) -> Option<&str> {
-    let ty = dereferenced(ty);
-    if let Some(inside) = ty.strip_prefix("Vec<") {
-        return inside.strip_suffix('>');
-    }
-    let inside = ty.strip_prefix('[')?.strip_suffix(']')?;
-    let array = inside
-        .rsplit_once(';')
-        .filter(|(_, length)| !length.contains([']', ')', '>']));
-    Some(array.map_or(inside, |(element, _)| element))
-}
-
-impl<'t> Context<'t> {
-    /// The type that an expression has wherever it stands.
-    pub fn type_of(&self, expr: Node<'t>) -> Option<String> {
-        self.infer(expr, MAX_DEPTH)
+impl Type {
+    pub fn std(name: &str) -> Self {
+        Self::Std(name.to_owned(), Vec::new())
     }
 
-    pub fn type_is(&self, expr: Node<'t>, test: impl Fn(&str) -> bool) -> bool {
-        self.type_of(expr).is_some_and(|ty| test(&ty))
+    pub fn shared(self) -> Self {
+        Self::Shared(self.into())
     }
 
-    pub fn binding_type(&self, pattern: Node<'t>) -> Option<String> {
-        self.infer_binding(pattern, MAX_DEPTH)
-    }
-
-    fn infer_binding(&self, pattern: Node<'t>, depth: usize) -> Option<String> {
-        if let Some(known) = self.bindings.get(pattern.name()?.word()) {
-            return Some(known.clone());
+    pub fn read(tokens: &[Token], scope: Scope) -> Self {
+        let read = |tokens| Self::read(tokens, scope);
+        let list = |tokens| {
+            let is_type = |it: &&[Token]| it.first().is_some_and(|it| it.kind != LIFETIME_IDENT);
+            let members = divided(tokens, COMMA).into_iter();
+            members.filter(is_type).map(read).collect()
+        };
+        let [first, rest @ ..] = tokens else {
+            return Self::Tuple(Vec::new());
+        };
+        let inside = &rest[..rest.len().saturating_sub(1)];
+        match (first.kind, rest.last().map(|last| last.kind)) {
+            (AMP, _) => match &rest[usize::from(rest[0].kind == LIFETIME_IDENT)..] {
+                [unique, target @ ..] if unique.kind == MUT_KW => Self::Unique(read(target).into()),
+                target => read(target).shared(),
+            },
+            (L_BRACK, Some(R_BRACK)) => match divided(inside, SEMICOLON)[..] {
+                [element, length] => Self::Array(read(element).into(), spelling(length)),
+                _ => Self::Slice(read(inside).into()),
+            },
+            (L_PAREN, Some(R_PAREN)) if divided(inside, COMMA).len() == 1 => read(inside),
+            (L_PAREN, Some(R_PAREN)) => Self::Tuple(list(inside)),
+            (L_CURLY, _) => match scope.closures.get(&spelling(tokens)) {
+                Some(result) => Self::Function(read(result).into()),
+                None => Self::Opaque(vec![inside.first().map_or("", Token::name).to_owned()]),
+            },
+            // `fn(u8) -> u8 {name}`
+            (FN_KW | FOR_KW | UNSAFE_KW, Some(R_CURLY)) => {
+                let signature = divided(tokens, L_CURLY)[0];
+                let result = divided(signature, MINUS).get(1).map(|it| &it[1..]);
+                Self::Function(read(result.unwrap_or_default()).into())
+            }
+            _ => match divided(tokens, L_ANGLE)[..] {
+                [path] if is_path(path) => Self::named(path, Vec::new(), scope),
+                [path, arguments @ [.., last]] if is_path(path) && last.kind == R_ANGLE => {
+                    Self::named(path, list(&arguments[..arguments.len() - 1]), scope)
+                }
+                _ => Self::opaque(tokens),
+            },
         }
-        let owner = pattern.parent();
-        match (owner.kind(), owner.ty()) {
-            _ if pattern.has(REF_KW) => None,
-            (LET_STMT | PARAM, Some(ty)) => self.declared(ty),
-            (LET_STMT, None) => self.infer(owner.expr()?, depth),
-            (FOR_EXPR, _) => owner
-                .expr()?
-                .of(RANGE_EXPR)?
-                .exprs()
-                .find_map(|end| self.infer(end, depth)),
+    }
+
+    fn named(path: &[Token], arguments: Vec<Self>, scope: Scope) -> Self {
+        let last = path.iter().rfind(|it| it.kind != COLON);
+        let name = last.map_or("", Token::name);
+        let is_from_std = path.len() > 1 && listed("std core alloc", path[0].name());
+        match !is_from_std && scope.own.contains(unmarked(name)) {
+            true => Self::Own(name.to_owned(), arguments),
+            false => Self::Std(name.to_owned(), arguments),
+        }
+    }
+
+    fn opaque(tokens: &[Token]) -> Self {
+        let is_qualifier = |at: usize| tokens.get(at + 1).is_some_and(|it| it.kind == COLON);
+        let kept = tokens.iter().enumerate().filter(|(at, token)| {
+            !matches!(token.kind, LIFETIME_IDENT | COLON | PLUS) && !is_qualifier(*at)
+        });
+        Self::Opaque(kept.map(|(_, it)| unmarked(it.name()).to_owned()).collect())
+    }
+
+    /// Its name, if it is built in or standard.
+    pub fn std_name(&self) -> &str {
+        match self {
+            Self::Std(name, _) => name,
+            _ => "",
+        }
+    }
+
+    /// Whether it is one of these built-in or standard types.
+    pub fn is(&self, names: &str) -> bool {
+        listed(names, self.std_name())
+    }
+
+    pub fn is_integer(&self) -> bool {
+        is_integer_type(self.std_name())
+    }
+
+    pub fn is_unsigned(&self) -> bool {
+        self.is_integer() && self.std_name().starts_with('u')
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.is("f32 f64")
+    }
+
+    pub fn is_number(&self) -> bool {
+        is_number_type(self.std_name())
+    }
+
+    pub fn is_primitive(&self) -> bool {
+        self.is_number() || self.is("bool char")
+    }
+
+    /// `&str`
+    pub fn is_str(&self) -> bool {
+        self.lent().is_some_and(|it| it.is("str"))
+    }
+
+    /// A `str` or a `String`, behind any number of references.
+    pub fn is_text(&self) -> bool {
+        self.peeled().is("str String")
+    }
+
+    pub fn is_reference(&self) -> bool {
+        self.target().is_some()
+    }
+
+    pub fn is_unique(&self) -> bool {
+        matches!(self, Self::Unique(_))
+    }
+
+    /// What a reference refers to.
+    pub fn target(&self) -> Option<&Self> {
+        match self {
+            Self::Shared(target) | Self::Unique(target) => Some(target),
             _ => None,
         }
     }
 
-    /// A type as it is written, unless something in it stands for another type.
-    pub fn declared(&self, ty: Node<'t>) -> Option<String> {
-        let is_stand_in = |path: Node| {
-            path.word() == "Self"
-                || path.segments().len() > 1 && !self.names().is_foreign(path)
-                || self
-                    .names()
-                    .definition(path)
-                    .is_some_and(|it| matches!(it.kind(), TYPE_PARAM | TYPE_ALIAS | USE_TREE))
-        };
-        (!ty.holds(&[INFER_TYPE, IMPL_TRAIT_TYPE, MACRO_TYPE])
-            && !ty.find(PATH_TYPE).any(is_stand_in))
-        .then(|| written(ty))
+    /// What a shared reference refers to.
+    pub fn lent(&self) -> Option<&Self> {
+        self.target().filter(|_| !self.is_unique())
     }
 
-    fn infer(&self, expr: Node<'t>, depth: usize) -> Option<String> {
-        let depth = depth.checked_sub(1)?;
-        let infer = |inner: Node<'t>| self.infer(inner, depth);
-        let primitive = |inner: Node<'t>| {
-            infer(inner)
-                .map(|ty| dereferenced(&ty).to_owned())
-                .filter(|ty| is_primitive(ty))
-        };
-        let named = |name: &str| Some(name.to_owned());
-        match expr.kind() {
-            LITERAL => match expr.operator() {
-                STRING => named("&str"),
-                CHAR => named("char"),
-                BYTE => named("u8"),
-                TRUE_KW | FALSE_KW => named("bool"),
-                _ => named(literal::split_suffix(literal::number(expr)?).1)
-                    .filter(|it| !it.is_empty()),
-            },
-            PAREN_EXPR => infer(expr.expr()?),
-            BLOCK_EXPR => infer(expr.plain_block()?.expr()?),
-            CAST_EXPR => self.declared(expr.ty()?),
-            PATH_EXPR if expr.text() == "self" => self.receiver_type(expr),
-            PATH_EXPR => {
-                let definition = self.names().definition(expr)?;
-                match definition.kind() {
-                    IDENT_PAT => self.infer_binding(definition, depth),
-                    CONST | STATIC => self.declared(definition.ty()?),
-                    _ => None,
-                }
-            }
-            REF_EXPR if !expr.has(RAW_KW) => {
-                let unique = if expr.has(MUT_KW) { "mut " } else { "" };
-                Some(format!("&{unique}{}", infer(expr.expr()?)?))
-            }
-            PREFIX_EXPR if expr.operator() == STAR => {
-                let ty = infer(expr.expr()?)?;
-                named(ty.strip_prefix("&mut ").or(ty.strip_prefix('&'))?)
-            }
-            PREFIX_EXPR => primitive(expr.expr()?),
-            BIN_EXPR => {
-                let [left, right] = expr.operands()?;
-                match Precedence::of(expr) {
-                    Precedence::Assign => None,
-                    Precedence::Or | Precedence::And | Precedence::Compare => named("bool"),
-                    _ if self.program.overloads_operators => {
-                        let is_builtin = primitive(right).is_some() || self.is_constant(right);
-                        primitive(left).filter(|_| is_builtin)
-                    }
-                    Precedence::Shift => primitive(left),
-                    // A `u32` times a `Duration` is a `Duration`.
-                    Precedence::Product if self.program.mentions("Duration Instant SystemTime") => {
-                        let is_number = primitive(right).is_some() || self.is_constant(right);
-                        primitive(left)
-                            .filter(|ty| ty != "u32" || is_number)
-                            .or_else(|| primitive(right).filter(|_| self.is_constant(left)))
-                    }
-                    _ => primitive(left)
-                        .or_else(|| primitive(right).filter(|_| self.is_constant(left))),
-                }
-            }
-            INDEX_EXPR => {
-                let [base, index] = expr.split()?;
-                let is_position = index.kind() != RANGE_EXPR
-                    && (self.is_constant(index) || infer(index).is_some_and(|ty| ty == "usize"));
-                named(element(&infer(base)?).filter(|_| is_position)?)
-            }
-            FIELD_EXPR => match expr.name()?.word().parse() {
-                Ok(position) => self.member_type(dereferenced(&infer(expr.expr()?)?), position),
-                Err(_) => self.field_type(expr),
-            },
-            CALL_EXPR => self.declared(self.callee(expr)?.return_type()?),
-            METHOD_CALL_EXPR => {
-                let name = expr.name()?.word();
-                match self.methods_named(name)[..] {
-                    [] if self.program.uses_other_code || self.may_hide_method(name) => None,
-                    [] if listed("trim trim_start trim_end", name) => named("&str"),
-                    [] if name == "unwrap" => {
-                        let parsed = expr.expr().filter(|it| it.is_named("parse"))?;
-                        let ty = parsed.child(GENERIC_ARG_LIST)?.child(TYPE_ARG)?.ty()?;
-                        self.declared(ty)
-                            .filter(|_| self.methods_named("parse").is_empty())
-                    }
-                    [] if listed("len count capacity", name) => named("usize"),
-                    [] if listed(
-                        "is_empty contains contains_key is_some is_none any all",
-                        name,
-                    ) =>
-                    {
-                        named("bool")
-                    }
-                    [] if listed("to_string", name) => named("String"),
-                    [] if listed(CLOSED_METHODS, name) => primitive(expr.expr()?),
-                    [only] if name.contains(MARK) => self.declared(only.return_type()?),
-                    _ => None,
-                }
-            }
-            MACRO_EXPR if expr.std_macro() == Some("format") => named("String"),
-            _ => None,
+    /// Without any references around it.
+    pub fn peeled(&self) -> &Self {
+        self.target().map_or(self, Self::peeled)
+    }
+
+    /// The element of a vector, an array or a slice, behind any number of references.
+    pub fn element(&self) -> Option<&Self> {
+        match self.peeled() {
+            Self::Slice(element) | Self::Array(element, _) => Some(element),
+            list => list.members().first().filter(|_| list.is("Vec")),
         }
     }
 
-    fn receiver_type(&self, path: Node<'t>) -> Option<String> {
-        let method = path.enclosing(FN)?;
-        let receiver = method
-            .child(PARAM_LIST)?
-            .child(SELF_PARAM)
-            .filter(|it| !it.has(COLON))?;
-        let ty = self.declared(method.parent().parent().of(IMPL)?.self_type()?)?;
-        Some(match (receiver.has(AMP), receiver.has(MUT_KW)) {
-            (true, true) => format!("&mut {ty}"),
-            (true, false) => format!("&{ty}"),
-            (false, _) => ty,
-        })
+    /// The types that it is made of.
+    pub fn members(&self) -> &[Self] {
+        match self {
+            Self::Std(_, all) | Self::Own(_, all) | Self::Tuple(all) | Self::Several(all) => all,
+            Self::Shared(only)
+            | Self::Unique(only)
+            | Self::Slice(only)
+            | Self::Array(only, _)
+            | Self::Function(only) => std::slice::from_ref(only),
+            Self::Opaque(_) => &[],
+        }
     }
 
-    /// The type at a position of a tuple, or of a tuple struct of ours.
-    fn member_type(&self, ty: &str, position: usize) -> Option<String> {
-        if let Some(inside) = ty.strip_prefix('(').and_then(|it| it.strip_suffix(')')) {
-            let is_flat = !inside.contains(['(', '<', '{']);
-            return inside
-                .split(',')
-                .nth(position)
-                .filter(|_| is_flat)
-                .map(str::to_owned);
-        }
-        let owner = self
-            .tree
-            .all(STRUCT)
-            .find(|it| ty.contains(MARK) && it.is_named(ty))?;
-        self.declared(
-            owner
-                .child(TUPLE_FIELD_LIST)?
-                .children()
-                .nth(position)?
-                .ty()?,
+    /// Whether it, or any type inside it, passes the test.
+    pub fn holds(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        test(self) || self.members().iter().any(|it| it.holds(test))
+    }
+
+    /// The number types in it.
+    pub fn numbers(&self) -> Vec<&str> {
+        let mut names = match self {
+            Self::Opaque(words) => words.iter().map(String::as_str).collect(),
+            _ => vec![self.std_name()],
+        };
+        names.retain(|name| is_number_type(name));
+        names.extend(self.members().iter().flat_map(Self::numbers));
+        names
+    }
+
+    /// Its numbers are those that literals fall back on when nothing else decides.
+    pub fn has_default_numbers(&self) -> bool {
+        self.numbers().iter().all(|name| listed("i32 f64", name))
+    }
+
+    /// Whether a binding of this type may come to have the other. A function that has become a
+    /// closure is a new type, but not one that can be told.
+    pub fn stands_for(&self, new: &Self) -> bool {
+        let is_callable = |ty: &Self| ty.holds(&|it| matches!(it, Self::Function(_)));
+        self.is_like(new) || is_callable(self) && is_callable(new) && self.keeps_numbers_in(new)
+    }
+
+    pub fn keeps_numbers_in(&self, new: &Self) -> bool {
+        self.numbers().iter().all(|it| new.numbers().contains(it))
+    }
+
+    /// Equal, though a name may have been marked in only one of them.
+    fn is_like(&self, other: &Self) -> bool {
+        let is_same_shape = match (self, other) {
+            // A name of `std`'s is written in full, or not, by what the file declares.
+            (
+                Self::Std(name, _) | Self::Own(name, _),
+                Self::Std(other, _) | Self::Own(other, _),
+            ) => unmarked(name) == unmarked(other),
+            (Self::Array(_, length), Self::Array(_, other)) => length == other,
+            (Self::Opaque(_), _) => self == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        };
+        let (ours, theirs) = (self.members(), other.members());
+        is_same_shape
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(it, other)| it.is_like(other))
+    }
+}
+
+pub fn spelling(tokens: &[Token]) -> String {
+    tokens.iter().map(|it| unmarked(it.name())).collect()
+}
+
+fn is_path(tokens: &[Token]) -> bool {
+    let is_part = |it: &Token| {
+        matches!(
+            it.kind,
+            IDENT | COLON | CRATE_KW | SELF_KW | SUPER_KW | SELF_TYPE_KW
+        )
+    };
+    let is_divided = |pair: &[Token]| pair[0].kind == COLON || pair[1].kind == COLON;
+    !tokens.is_empty() && tokens.iter().all(is_part) && tokens.windows(2).all(is_divided)
+}
+
+/// The stretches between the separators that are outside all brackets.
+fn divided(tokens: &[Token], separator: Kind) -> Vec<&[Token]> {
+    let (mut depth, mut previous) = (0, EOF);
+    let divides = |token: &Token| {
+        let is_separator = depth == 0 && token.kind == separator;
+        depth += i32::from(token.opens() || token.kind == L_ANGLE);
+        depth -= i32::from(token.closes() || token.kind == R_ANGLE && previous != MINUS);
+        previous = token.kind;
+        is_separator
+    };
+    tokens.split(divides).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::rust::syntax::token::snippet;
+
+    fn read(text: &str) -> Type {
+        let own = ["Box".to_owned()].into_iter().collect();
+        let closure = "{closure@main.rs:1:2: 1:4}";
+        let closures = [(spelling(&snippet(closure)), snippet("u64"))];
+        let closures = &closures.into_iter().collect();
+        Type::read(
+            &snippet(text),
+            Scope {
+                own: &own,
+                closures,
+            },
         )
     }
 
-    fn field_type(&self, access: Node<'t>) -> Option<String> {
-        let symbol = self.names().symbol(access).filter(|symbol| {
-            symbol.name.contains(MARK)
-                || !self.program.uses_other_code
-                    && !self.has_hidden_impls()
-                    && !listed("start end status", &symbol.name)
-        })?;
-        let fields = symbol
-            .tokens
-            .iter()
-            .filter_map(|&at| self.tree.leaf(at).parent().parent().of(RECORD_FIELD));
-        let types: Vec<Option<String>> = fields.map(|field| self.declared(field.ty()?)).collect();
-        types
-            .first()
-            .filter(|first| types.iter().all(|ty| ty == *first))?
-            .clone()
+    #[test]
+    fn paths_and_lifetimes_make_no_difference() {
+        assert_eq!(
+            read("&'a mut std::vec::Vec<(u8, core::str::Chars<'_>)>"),
+            read("&mut Vec<(u8,Chars)>")
+        );
+        assert_eq!(read("&&[[u8; 2]]").element(), Some(&read("[u8;2]")));
+        assert_eq!(read("(u8)"), Type::std("u8"));
+        assert_eq!(read("(u8,)"), Type::Tuple(vec![Type::std("u8")]));
     }
 
-    /// The name of the type whose fields and methods a value has.
-    pub fn owner_name(&self, value: Node<'t>) -> Option<String> {
-        if value.text() == "self" {
-            return Some(
-                value
-                    .enclosing(IMPL)?
-                    .self_type()?
-                    .of(PATH_TYPE)?
-                    .segments()
-                    .pop()?
-                    .word()
-                    .to_owned(),
-            );
-        }
-        let ty = self.type_of(value)?;
-        let name = dereferenced(&ty).split('<').next()?;
-        self.tree
-            .all(STRUCT)
-            .any(|it| it.is_named(name))
-            .then(|| name.to_owned())
+    #[test]
+    fn a_name_that_the_program_declares_is_not_the_standard_one() {
+        assert!(read("std::boxed::Box<u8>").is("Box"));
+        assert!(!read("Box<u8>").is("Box"));
     }
 
-    /// The free function of ours that a call calls.
-    pub fn callee(&self, call: Node<'t>) -> Option<Node<'t>> {
-        self.names()
-            .definition(call.of(CALL_EXPR)?.expr()?.of(PATH_EXPR)?)?
-            .of(FN)
+    #[test]
+    fn a_function_is_known_by_its_result() {
+        let function = read("for<'a> fn(&'a u8, fn() -> i8) -> u64 {f::<u8>}");
+        assert_eq!(function, read("{closure@main.rs:1:2: 1:4}"));
+        assert_eq!(function.numbers(), ["u64"]);
+        assert!(!read("for<'a> fn(&'a str)").is_like(&read("fn(&str)")));
     }
-
-    /// Numbers and arithmetic on them, which the compiler works out and checks.
-    pub fn is_constant(&self, expr: Node) -> bool {
-        match expr.kind() {
-            LITERAL => literal::number(expr).is_some(),
-            _ if self.program.silences_checks => false,
-            PAREN_EXPR | PREFIX_EXPR | BIN_EXPR => {
-                expr.exprs().all(|inner| self.is_constant(inner))
-            }
-            _ => false,
-        }
-    }
-
-    /// Data that runs no code of ours when used, and that nothing can change through.
-    pub fn is_plain_data(&self, ty: &str) -> bool {
-        words(ty).all(|word| {
-            is_number_type(word)
-                || word.starts_with(|letter: char| letter.is_ascii_digit())
-                || listed(PLAIN_TYPES, word)
-                || self.is_plain_struct(word)
-        })
-    }
-
-    pub fn is_never_negative(&self, expr: Node<'t>) -> bool {
-        let expr = expr.without_parentheses();
-        if literal::integer(expr).is_some()
-            || self.type_is(expr, |ty| ty.starts_with('u') && is_integer_type(ty))
-        {
-            return true;
-        }
-        if let Some([left, right]) = expr
-            .operands()
-            .filter(|_| !self.program.overloads_operators)
-        {
-            return match expr.operator() {
-                PERCENT | SHR => self.is_never_negative(left),
-                SLASH => self.is_never_negative(left) && self.is_never_negative(right),
-                AMP => literal::integer(right).is_some() || self.is_never_negative(left),
-                _ => false,
-            };
-        }
-        let counter = expr
-            .of(PATH_EXPR)
-            .and_then(|path| self.names().definition(path));
-        let range = counter
-            .filter(|it| !it.has(MUT_KW))
-            .and_then(|it| it.parent().of(FOR_EXPR)?.expr()?.of(RANGE_EXPR));
-        range
-            .and_then(Node::expr)
-            .is_some_and(|start| literal::integer(start).is_some())
-    }
-
-    /// A call of `std`'s that writes to a stream, and gives `Ok(())` or an error.
-    pub fn is_output(&self, call: Node<'t>) -> bool {
-        let method = match call.std_macro() {
-            Some("write" | "writeln") => Some("write_fmt"),
-            _ => call
-                .of(METHOD_CALL_EXPR)
-                .and_then(Node::name)
-                .map(Node::word),
-        };
-        !self.program.uses_other_code
-            && !self.has_hidden_impls()
-            && method.is_some_and(|name| {
-                listed("write_fmt write_str write_all flush", name)
-                    && self.methods_named(name).is_empty()
-            })
-    }
-
-    /// Whether an expression is sure to be `()`, or never to give a value.
-    pub fn is_unit(&self, expr: Node<'t>) -> bool {
-        const UNIT_METHODS: &str = "push push_str push_back push_front sort sort_by sort_by_key \
-            sort_unstable sort_unstable_by reverse clear extend extend_from_slice truncate for_each retain dedup \
-            fill resize append copy_from_slice insert_str sort_unstable_by_key dedup_by_key";
-        let returns_nothing = |function: Node| !function.has(RET_TYPE) && !function.has(ASYNC_KW);
-        match expr.kind() {
-            TRY_EXPR => expr.expr().is_some_and(|it| self.is_output(it)),
-            _ if expr
-                .receiver_of("unwrap")
-                .is_some_and(|it| self.is_output(it)) =>
-            {
-                true
-            }
-            FOR_EXPR | WHILE_EXPR | BREAK_EXPR | CONTINUE_EXPR | RETURN_EXPR => true,
-            LOOP_EXPR => expr.find(BREAK_EXPR).all(|jump| jump.expr().is_none()),
-            BIN_EXPR => expr.is_assignment(),
-            TUPLE_EXPR => expr.expr().is_none(),
-            IF_EXPR => {
-                !expr.has(ELSE_KW) || expr.exprs().skip(1).all(|branch| self.is_unit(branch))
-            }
-            MATCH_EXPR => expr.child(MATCH_ARM_LIST).is_some_and(|arms| {
-                arms.children()
-                    .all(|arm| arm.expr().is_some_and(|body| self.is_unit(body)))
-            }),
-            BLOCK_EXPR => {
-                !expr.has(LABEL)
-                    && !expr.has(ASYNC_KW)
-                    && expr
-                        .child(STMT_LIST)
-                        .and_then(Node::expr)
-                        .is_none_or(|tail| self.is_unit(tail))
-            }
-            MACRO_EXPR => expr.std_macro().is_some_and(|name| {
-                name.contains("print") || crate::lang::rust::syntax::macros::is_panicking(name)
-            }),
-            CALL_EXPR => {
-                let callee = expr.expr().and_then(|it| it.of(PATH_EXPR));
-                let name = callee
-                    .and_then(|it| it.segments().pop())
-                    .map_or("", Node::word);
-                match callee.and_then(|it| self.names().definition(it)) {
-                    Some(function) if function.kind() == FN => returns_nothing(function),
-                    Some(binding) if binding.parent().kind() == PARAM => is_unit_callback(binding),
-                    Some(alias) if alias.kind() == USE_TREE => false,
-                    Some(binding) => binding
-                        .parent()
-                        .of(LET_STMT)
-                        .and_then(Node::expr)
-                        .and_then(|it| it.of(CLOSURE_EXPR))
-                        .is_some_and(|closure| {
-                            !closure.holds(&[RETURN_EXPR])
-                                && closure.expr().is_some_and(|body| self.is_unit(body))
-                        }),
-                    None if name.contains(MARK) => {
-                        self.methods_named(name).into_iter().all(returns_nothing)
-                    }
-                    None => {
-                        listed("drop exit sleep", name)
-                            && !self.program.uses_other_code
-                            && self.methods_named(name).is_empty()
-                    }
-                }
-            }
-            METHOD_CALL_EXPR => {
-                let name = expr.name().map_or("", Node::word);
-                let is_on_list = || {
-                    expr.expr()
-                        .is_some_and(|it| self.type_is(it, |ty| element(ty).is_some()))
-                };
-                let is_standard = listed(UNIT_METHODS, name)
-                    || listed("swap insert rotate_left rotate_right", name) && is_on_list();
-                (name.contains(MARK) || is_standard && !self.program.uses_other_code)
-                    && self.methods_named(name).into_iter().all(returns_nothing)
-            }
-            _ => false,
-        }
-    }
-}
-
-/// Whether a parameter that is called is of a function whose callbacks all return nothing.
-fn is_unit_callback(parameter: Node) -> bool {
-    let function = parameter.parent().parent().parent();
-    let signature = || {
-        function
-            .children()
-            .filter(|it| !matches!(it.kind(), BLOCK_EXPR | RET_TYPE))
-    };
-    function.kind() == FN
-        && parameter.parent().ty().is_some_and(|ty| {
-            let mut bounds = function
-                .child(GENERIC_PARAM_LIST)
-                .into_iter()
-                .flat_map(Node::children);
-            ty.holds(&[PARENTHESIZED_ARG_LIST, FN_PTR_TYPE])
-                || bounds.any(|it| {
-                    it.holds(&[PARENTHESIZED_ARG_LIST])
-                        && ty
-                            .tokens()
-                            .last()
-                            .is_some_and(|last| last.name() == it.word())
-                })
-        })
-        && !signature().any(|it| it.holds(&[RET_TYPE]))
 }

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{FIELDS, MEMBERS, Names, Role, TYPES, VALUES};
 use crate::lang::rust::Edition;
-use crate::lang::rust::analysis::types::{Bindings, dereferenced};
+use crate::lang::rust::analysis::types::{Bindings, Type};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::{VERBATIM, listed, words};
 use crate::lang::rust::syntax::{Kind, Node, Token, Tree};
@@ -97,7 +97,10 @@ pub fn choose(tree: &Tree, types: &Bindings) -> Vec<Token> {
     let names = Names::of(tree);
     let enums = tree.all(ENUM).filter_map(Node::name);
     let enums: FxHashSet<&str> = enums.map(Node::word).collect();
-    let is_enum = |ty: &str| words(dereferenced(ty)).take(1).any(|it| enums.contains(it));
+    let is_enum = |ty: &Type| match ty.peeled() {
+        Type::Own(name, _) => enums.contains(&**name),
+        other => matches!(other, Type::Several(_)),
+    };
     let mut index: FxHashMap<&str, usize> = FxHashMap::default();
     let mut groups: Vec<Group> = Vec::new();
     for (at, token) in tree
@@ -123,9 +126,7 @@ pub fn choose(tree: &Tree, types: &Bindings) -> Vec<Token> {
             && !definition.holds(&[TUPLE_FIELD_LIST, RECORD_FIELD_LIST]);
         group.may_hold_enum |= symbol.role == Role::Local
             && !definition.has(MUT_KW)
-            && types
-                .get(&*token.text)
-                .is_none_or(|ty| ty.split('|').any(is_enum));
+            && types.get(&*token.text).is_none_or(is_enum);
         match symbol.role {
             Role::Local | Role::Generic => group.is_binding = true,
             Role::Lifetime => {}

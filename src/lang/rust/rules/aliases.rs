@@ -4,11 +4,11 @@ use super::record::{Rule, Stage::*, safe};
 use std::collections::BTreeMap;
 
 use super::formats::{print_arguments, printed};
-use crate::lang::rust::analysis::types::written;
+
 use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::names::module_of;
 use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::token::listed;
 use crate::lang::rust::syntax::{Node, literal};
 
 pub const RULES: &[Rule] = &[
@@ -79,7 +79,7 @@ fn type_alias<'t>(cx: &Context<'t>, file: Node<'t>) -> Option<Edit> {
             && ty.find(LIFETIME).all(|it| it.word() == "'static")
             && ty.find(PATH).all(is_global)
             // An import names anything else for less.
-            && (ty.range().len() > 1 || words(&written(*ty)).all(literal::is_number_type) || listed("bool char", ty.word()))
+            && (ty.range().len() > 1 || cx.written(*ty).is_primitive())
     };
     let mut places: BTreeMap<String, Vec<Node>> = BTreeMap::new();
     let types = file

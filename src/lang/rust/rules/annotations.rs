@@ -4,7 +4,7 @@
 use super::bindings::{annotation_to_suffix, suffixed};
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::inference::{OPEN_RESULTS, has_open_type};
-use crate::lang::rust::analysis::types::{element, has_default_numbers, written};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::listed;
@@ -118,7 +118,7 @@ fn let_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
         has_open_type(value) && !is_typed_by_use(cx, pattern)
             || cx.is_constant(value)
                 && cx.is_adrift(value)
-                && !has_default_numbers(&written(ty))
+                && !cx.written(ty).has_default_numbers()
                 && !has_other_say(cx, pattern)
     });
     (!is_hopeless).then(|| Edit::delete(pattern.end()..ty.end()).blamed_for(statement))
@@ -244,7 +244,7 @@ fn literal_type<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         .ancestors()
         .find(|it| !matches!(it.kind(), PAREN_EXPR | PREFIX_EXPR))?;
     let is_hopeless = holder.kind() == METHOD_CALL_EXPR
-        || !has_default_numbers(ty)
+        || !Type::std(ty).has_default_numbers()
             && (holder.kind() == CAST_EXPR
                 || holder.kind() == LET_STMT && !has_other_say(cx, holder.pattern()?));
     let binding = node
@@ -259,10 +259,10 @@ fn literal_type<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
 /// `a as u8` → `a` where it is one, `1 as u8` → `1u8`
 fn needless_cast<'t>(cx: &Context<'t>, cast: Node<'t>) -> Option<Edit> {
     let (value, ty) = (cast.expr()?, cx.declared(cast.ty()?)?);
-    let is_literal = literal::integer(value).is_some_and(|(_, suffix)| suffix.is_empty())
-        && literal::is_integer_type(&ty);
+    let is_literal =
+        literal::integer(value).is_some_and(|(_, suffix)| suffix.is_empty()) && ty.is_integer();
     let code = if is_literal {
-        suffixed(value, &ty)?
+        suffixed(value, ty.std_name())?
     } else {
         code![value]
     };
@@ -308,11 +308,11 @@ fn known_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let declared = cx.declared(ty)?;
     let is_default = cx.is_constant(value)
         && cx.is_adrift(value)
-        && listed("i32 f64", &declared)
+        && declared.is("i32 f64")
         && !has_other_say(cx, pattern);
     // An annotation makes a `&mut` be borrowed again where it would be moved.
     let is_known = cx.type_of(value).is_some_and(|own| own == declared)
-        && (!declared.starts_with("&mut") || value.kind() == REF_EXPR);
+        && (!declared.is_unique() || value.kind() == REF_EXPR);
     (is_known || is_default).then(|| Edit::delete(pattern.end()..ty.end()).blamed_for(statement))
 }
 
@@ -325,9 +325,9 @@ fn slice_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     );
     let wanted = cx.declared(ty.child(SLICE_TYPE)?.ty()?)?;
     let first = value.expr()?.of(ARRAY_EXPR).and_then(Node::expr);
-    let is_alike = cx.type_is(value, |own| element(own) == Some(&wanted))
+    let is_alike = cx.type_is(value, |own| own.element() == Some(&wanted))
         || first.is_some_and(|it| {
-            cx.type_is(it, |own| own == wanted) || cx.is_constant(it) && listed("i32 f64", &wanted)
+            cx.type_is(it, |own| *own == wanted) || cx.is_constant(it) && wanted.is("i32 f64")
         });
     (is_alike
         && !pattern.has(MUT_KW)

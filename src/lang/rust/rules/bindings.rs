@@ -2,7 +2,7 @@
 
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::may_write;
-use crate::lang::rust::analysis::types::is_primitive;
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, joined};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::{Node, literal};
@@ -116,9 +116,7 @@ fn rest_to_wildcard(cx: &Context, rest: Node) -> Option<Edit> {
 /// `let a:u8=1` → `let a=1u8`
 pub fn annotation_to_suffix<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let ty = statement.ty()?;
-    let name = cx
-        .declared(ty)
-        .filter(|name| literal::is_number_type(name))?;
+    let name = cx.declared(ty).filter(Type::is_number)?;
     let value = statement.expr()?;
     let number = if value.operator() == MINUS && value.kind() == PREFIX_EXPR {
         value.expr()?
@@ -126,7 +124,7 @@ pub fn annotation_to_suffix<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option
         value
     };
     let edit = Edit::delete(ty.start() - 1..ty.end()).claiming(value.range());
-    Some(edit.and_replace(number, suffixed(number, &name)?))
+    Some(edit.and_replace(number, suffixed(number, name.std_name())?))
 }
 
 pub fn suffixed(number: Node, ty: &str) -> Option<Code> {
@@ -210,7 +208,7 @@ fn join_lets<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
             vec![value]
         });
     }
-    let types: Vec<Option<String>> = patterns
+    let types: Vec<Option<Type>> = patterns
         .iter()
         .map(|&it| it.of(IDENT_PAT).and_then(|it| cx.binding_type(it)))
         .collect();
@@ -219,7 +217,7 @@ fn join_lets<'t>(cx: &Context<'t>, first: Node<'t>) -> Option<Edit> {
         .all(|value| value.kind() == LITERAL && value.word() == values[0].word())
         && types
             .iter()
-            .all(|ty| ty.as_ref().is_some_and(|ty| is_primitive(ty)) && *ty == types[0]);
+            .all(|ty| ty.as_ref().is_some_and(Type::is_primitive) && *ty == types[0]);
     let list = |nodes: &[Node]| joined(nodes.iter().map(|node| code![node]), ",");
     let statement = if patterns.len() < 2 {
         return None;

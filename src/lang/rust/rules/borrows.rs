@@ -1,7 +1,7 @@
 //! Borrows and captures that the compiler would make itself.
 
 use super::record::{Rule, Stage::*, safe};
-use crate::lang::rust::analysis::types::{dereferenced, element};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
@@ -53,11 +53,11 @@ fn automatic_borrow<'t>(cx: &Context<'t>, outer: Node<'t>) -> Option<Edit> {
     let name = access.name().map_or("", Node::word);
     let is_alike = match access.kind() {
         FIELD_EXPR | INDEX_EXPR => {
-            inner.kind() == REF_EXPR || cx.type_is(value, |ty| ty.starts_with('&'))
+            inner.kind() == REF_EXPR || cx.type_is(value, Type::is_reference)
         }
         METHOD_CALL_EXPR if cx.methods_named(name).is_empty() => {
             let is_owned_list =
-                |ty: &str| !ty.starts_with('&') && (element(ty).is_some() || ty == "String");
+                |ty: &Type| !ty.is_reference() && (ty.element().is_some() || ty.is("String"));
             listed(
                 "len iter iter_mut chars bytes push push_str pop swap sort is_empty contains get split insert",
                 name,
@@ -87,16 +87,18 @@ fn needless_reborrow<'t>(cx: &Context<'t>, borrow: Node<'t>) -> Option<Edit> {
         .of(REF_TYPE)?;
     let wanted = cx
         .declared(parameter)
-        .or(parameter.has(SLICE_TYPE).then(String::new))?;
-    let value = borrow.expr().filter(|_| !wanted.contains("dyn"))?;
+        .or(parameter.has(SLICE_TYPE).then(|| cx.written(parameter)))?;
+    let value = borrow
+        .expr()
+        .filter(|_| !parameter.holds(&[DYN_TRAIT_TYPE]))?;
     if value.kind() == PREFIX_EXPR && value.operator() == STAR {
         return Some(Edit::replace(value, code![value.expr()?]));
     }
     if let Some([whole, range]) = value.of(INDEX_EXPR).and_then(Node::split) {
         return (range.text() == "..").then(|| Edit::replace(value, code![whole]));
     }
-    let ty = cx.type_of(value).filter(|ty| ty.starts_with('&'))?;
-    (dereferenced(&ty) == dereferenced(&wanted)).then(|| Edit::replace(borrow, code![value]))
+    let ty = cx.type_of(value).filter(Type::is_reference)?;
+    (ty.peeled() == wanted.peeled()).then(|| Edit::replace(borrow, code![value]))
 }
 
 /// `(&a).f()` → `a.f()`, `(*a).f()` → `a.f()`, where that calls the same `f`.

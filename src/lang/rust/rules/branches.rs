@@ -4,7 +4,7 @@ use super::idioms::std_method;
 use super::punctuation::may_be_tail;
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::jump_target;
-use crate::lang::rust::analysis::types::{dereferenced, is_primitive};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, operand, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
@@ -209,7 +209,7 @@ pub fn negation<'t>(cx: &Context<'t>, condition: Node<'t>) -> Option<(Code, Prec
             let is_ordered = [left, right].into_iter().any(|side| {
                 literal::integer(side).is_some()
                     || cx.type_is(side, |ty| {
-                        is_primitive(dereferenced(ty)) && !ty.contains('f')
+                        ty.peeled().is_primitive() && !ty.peeled().is_float()
                     })
             });
             let operator = match condition.operator() {
@@ -389,7 +389,11 @@ fn boolean_if<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
             let ty = cx.binding_type(branch.parent().of(LET_STMT)?.pattern()?.of(IDENT_PAT)?)?;
             (
                 Precedence::Cast,
-                code![side(one, Precedence::Cast)?, format!("as {ty}")],
+                code![
+                    side(one, Precedence::Cast)?,
+                    "as",
+                    ty.is_integer().then(|| ty.std_name())?
+                ],
             )
         }
     };
@@ -433,7 +437,7 @@ fn shared_target<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
     // The target would be out of the reach of what an `if let` binds.
     let is_plain = !condition.holds(&[LET_EXPR])
         && cx.drops_unseen(branch)
-        && cx.type_is(target, is_primitive);
+        && cx.type_is(target, Type::is_primitive);
     let end = if statement.is_before(&[R_CURLY]) {
         ""
     } else {

@@ -4,7 +4,7 @@ use super::idioms::{is_idle, std_method};
 use super::iterators::{is_iterator, iterated};
 use super::punctuation::is_place;
 use super::record::{Rule, Stage::*, safe};
-use crate::lang::rust::analysis::types::{dereferenced, element, is_primitive};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
@@ -115,12 +115,16 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         {
             (Precedence::Postfix, code![owner, "::new()"])
         }
-        (_, "from", &[value]) if is_primitive(owner) && cx.type_is(value, is_primitive) => (
-            Precedence::Cast,
-            code![operand(value, Precedence::Cast), "as", owner],
-        ),
+        (_, "from", &[value])
+            if Type::std(owner).is_primitive() && cx.type_is(value, Type::is_primitive) =>
+        {
+            (
+                Precedence::Cast,
+                code![operand(value, Precedence::Cast), "as", owner],
+            )
+        }
         ("Rc" | "Arc", "clone", &[borrow])
-            if cx.type_is(borrow, |ty| ty.starts_with(&format!("&{owner}<"))) =>
+            if cx.type_is(borrow, |ty| ty.lent().is_some_and(|it| it.is(owner))) =>
         {
             (
                 Precedence::Postfix,
@@ -131,7 +135,7 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
             )
         }
         ("cmp", "max" | "min", &[first, second])
-            if cx.type_is(first, literal::is_integer_type) && cx.methods_named(name).is_empty() =>
+            if cx.type_is(first, Type::is_integer) && cx.methods_named(name).is_empty() =>
         {
             (
                 Precedence::Postfix,
@@ -147,7 +151,7 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         }
         ("f32" | "f64", _, &[value])
             if !name.starts_with("from")
-                && cx.type_is(value, |ty| ty == owner)
+                && cx.type_is(value, |ty| ty.is(owner))
                 && cx.methods_named(name).is_empty() =>
         {
             (
@@ -172,7 +176,7 @@ fn string_source<'t>(
             std_method(cx, node).is_some_and(|name| listed("to_string to_owned", name))
         })?,
     };
-    cx.type_is(text, |ty| ty == "&str")
+    cx.type_is(text, Type::is_str)
         .then(|| operand(text, Precedence::Postfix))
 }
 
@@ -180,7 +184,7 @@ fn string_source<'t>(
 fn wants_string<'t>(cx: &Context<'t>, slot: Node<'t>) -> bool {
     let is_string = |ty: Option<Node<'t>>| {
         ty.and_then(|ty| cx.declared(ty))
-            .is_some_and(|ty| ty == "String")
+            .is_some_and(|ty| ty.is("String"))
     };
     let holder = slot.parent();
     let position = holder.exprs().position(|it| it == slot).unwrap_or(0);
@@ -208,9 +212,9 @@ fn wants_string<'t>(cx: &Context<'t>, slot: Node<'t>) -> bool {
         }
         BIN_EXPR => {
             holder.operator() == EQ
-                && holder
-                    .expr()
-                    .is_some_and(|target| target != slot && cx.type_is(target, |ty| ty == "String"))
+                && holder.expr().is_some_and(|target| {
+                    target != slot && cx.type_is(target, |ty| ty.is("String"))
+                })
         }
         RETURN_EXPR => is_string(
             crate::lang::rust::analysis::effects::jump_target(holder).and_then(Node::return_type),
@@ -248,36 +252,34 @@ fn format_string<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
 /// `a.clone()` → `a`, `a.push_str(b)` → `a+=b`, `a.extend_from_slice(b)` → `a.extend(b)` and the like
 fn shorter_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
     let (name, receiver) = (std_method(cx, call)?, call.expr()?);
-    let ty = cx.type_of(receiver).unwrap_or_default();
+    let ty = cx.type_of(receiver).unwrap_or(Type::Opaque(Vec::new()));
     let renamed = |name: &str| {
         Some(Edit::replace(call.name()?, code![name])).filter(|_| cx.methods_named(name).is_empty())
     };
-    let holds_primitives = element(&ty).is_some_and(is_primitive);
+    let holds_primitives = ty.element().is_some_and(Type::is_primitive);
     match (name, &call.arguments()[..]) {
         ("clone" | "to_owned", [])
-            if is_primitive(&ty)
+            if ty.is_primitive()
                 && call.parent().kind() != REF_EXPR
                 && !cx.may_change_unseen(receiver) =>
         {
             Some(Edit::replace(call, code![receiver]))
         }
-        ("clone" | "to_owned", []) if ty.strip_prefix('&').is_some_and(is_primitive) => Some(
+        ("clone" | "to_owned", []) if ty.lent().is_some_and(Type::is_primitive) => Some(
             Edit::expression(call, Precedence::Prefix, code!["*", receiver]),
         ),
-        ("to_string" | "to_owned", []) if listed("String &String", &ty) => renamed("clone"),
-        ("to_vec" | "to_owned", [])
-            if ty.trim_start_matches('&').starts_with("Vec<") && !ty.starts_with("&&") =>
-        {
-            renamed("clone")
-        }
+        ("to_string" | "to_owned", []) if ty.lent().unwrap_or(&ty).is("String") => renamed("clone"),
+        ("to_vec" | "to_owned", []) if ty.lent().unwrap_or(&ty).is("Vec") => renamed("clone"),
         ("sort_unstable", []) if holds_primitives => renamed("sort"),
-        ("as_str" | "as_slice", []) if listed("String Vec", ty.split('<').next()?) => Some(
-            Edit::expression(call, Precedence::Prefix, code!["&*", receiver]),
-        ),
+        ("as_str" | "as_slice", []) if ty.is("String Vec") => Some(Edit::expression(
+            call,
+            Precedence::Prefix,
+            code!["&*", receiver],
+        )),
         ("push_str", &[text])
-            if dereferenced(&ty) == "String" && is_place(receiver) && cx.is_quiet() =>
+            if ty.peeled().is("String") && is_place(receiver) && cx.is_quiet() =>
         {
-            let target = if ty == "String" {
+            let target = if ty.is("String") {
                 code![receiver]
             } else {
                 code!["*", receiver]
@@ -288,18 +290,9 @@ fn shorter_method<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                     || cx.effects(receiver).commutes_with(&cx.effects(text))))
             .then(|| Edit::replace(call, code![target, "+=", text]))
         }
-        ("is_none", [])
-            if ty
-                .strip_prefix("Option<")
-                .and_then(|it| it.strip_suffix('>'))
-                .is_some_and(is_primitive) =>
-        {
-            Some(Edit::expression(
-                call,
-                Precedence::Compare,
-                code![receiver, "==None"],
-            ))
-        }
+        ("is_none", []) if ty.is("Option") && ty.members().iter().all(Type::is_primitive) => Some(
+            Edit::expression(call, Precedence::Compare, code![receiver, "==None"]),
+        ),
         ("next", []) if std_method(cx, receiver) == Some("skip") && cx.is_quiet() => {
             Some(Edit::splice(
                 receiver.name()?.start()..call.end(),

@@ -2,6 +2,7 @@
 
 use super::inline_items::{common_home, plain_function};
 use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, joined, operand};
 use crate::lang::rust::names::mark::has_foreign_attribute;
 use crate::lang::rust::syntax::Kind::*;
@@ -110,7 +111,7 @@ fn string_closure<'t>(cx: &Context<'t>, closure: Node<'t>) -> Option<Edit> {
     let text = body
         .receiver_of("to_string")
         .or(body.receiver_of("to_owned"))?;
-    (text.text() == parameter.text() && cx.type_is(text, |ty| ty == "&str"))
+    (text.text() == parameter.text() && cx.type_is(text, Type::is_str))
         .then(|| Edit::replace(closure, code!["String::from"]))
 }
 
@@ -256,6 +257,5 @@ fn is_reference<'t>(cx: &Context<'t>, value: Node<'t>, ty: Node<'t>) -> Option<b
         return Some(method.child(PARAM_LIST)?.child(SELF_PARAM)?.has(AMP));
     }
     let own = cx.type_of(value)?;
-    (crate::lang::rust::analysis::types::dereferenced(&own) == ty.word())
-        .then(|| own.starts_with('&'))
+    (*own.peeled() == cx.written(ty)).then(|| own.is_reference())
 }

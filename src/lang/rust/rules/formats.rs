@@ -2,7 +2,7 @@
 
 use super::punctuation::is_place;
 use super::record::{Rule, Stage::*, bold, safe};
-use crate::lang::rust::analysis::types::{dereferenced, is_primitive};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::format::{Format, Hole, Piece, Setting, Value};
@@ -156,9 +156,7 @@ fn fold_literals<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         // The inner values are now written as the output goes, not before it.
         let is_plain = |value: Node<'t>| {
             is_mere_name(cx, value)
-                && cx.type_is(value, |ty| {
-                    is_primitive(dereferenced(ty)) || listed("str String", dereferenced(ty))
-                })
+                && cx.type_is(value, |ty| ty.peeled().is_primitive() || ty.is_text())
         };
         if let Some(text) = argument
             .filter(|_| !cx.program.silences_checks)
@@ -226,14 +224,14 @@ fn needless_conversion<'t>(cx: &Context<'t>, argument: Node<'t>) -> Option<Edit>
     let holes = holes_of(argument)?;
     let inner = argument.expr().filter(|&it| !cx.may_change_unseen(it))?;
     let ty = cx.type_of(inner)?;
-    let is_text = listed("str String", dereferenced(&ty));
+    let is_text = ty.is_text();
     let name = argument.name().map_or("", Node::word);
     let is_needless = match argument.operator() {
-        STAR => ty.starts_with('&'),
+        STAR => ty.is_reference(),
         DOT if cx.methods_named(name).is_empty() => {
             is_text && listed("to_string to_owned clone as_str", name)
                 || name == "to_string"
-                    && is_primitive(dereferenced(&ty))
+                    && ty.peeled().is_primitive()
                     && holes.iter().all(|hole| hole.options.is_empty())
         }
         _ => false,
@@ -252,18 +250,18 @@ fn plainer_holes<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         let Some(ty) = cx.type_of(value) else {
             continue;
         };
-        let ty = dereferenced(&ty);
+        let ty = ty.peeled();
         let letter = |at: usize| match hole.options.get(at) {
             Some(Setting::Letter(letter)) => *letter,
             _ => ' ',
         };
         let has_fill = matches!(letter(1), '<' | '^' | '>');
         let is_default_side = match letter(0) {
-            '>' => literal::is_number_type(ty),
-            '<' => listed("str String char", ty),
+            '>' => ty.is_number(),
+            '<' => ty.is("str String char"),
             _ => false,
         };
-        if hole.options == [Setting::Letter('?')] && (literal::is_integer_type(ty) || ty == "bool")
+        if hole.options == [Setting::Letter('?')] && (ty.is_integer() || ty.is("bool"))
             || is_default_side && !has_fill
         {
             hole.options.remove(0);
@@ -354,7 +352,7 @@ fn join_prints<'t>(cx: &Context<'t>, statement: Node<'t>, may_fail: Option<bool>
     let (mut format, mut later) = (printed(first)?, printed(second)?);
     let is_binding = |value: Node<'t>| value.kind() == LITERAL || cx.names().local(value).is_some();
     let is_number = |value: Node<'t>| {
-        value.kind() == LITERAL || is_binding(value) && cx.type_is(value, is_primitive)
+        value.kind() == LITERAL || is_binding(value) && cx.type_is(value, Type::is_primitive)
     };
     let can_wait = |value: Node<'t>| is_binding(value) || cx.drops_unseen(value);
     let can_hurry = |value: Node<'t>| match may_fail {

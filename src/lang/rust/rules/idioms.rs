@@ -1,7 +1,7 @@
 //! Shorter panics, comparisons and operators.
 
 use super::record::{Rule, Stage::*, bold, safe};
-use crate::lang::rust::analysis::types::is_primitive;
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, operand, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
@@ -164,7 +164,7 @@ fn comparison<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     let [left, right] = node
         .operands()
         .filter(|_| Precedence::of(node) == Precedence::Compare)?;
-    if cx.program.overloads_operators && !cx.type_is(left, is_primitive) {
+    if cx.program.overloads_operators && !cx.type_is(left, Type::is_primitive) {
         return None;
     }
     match (node.operator(), right.operator()) {
@@ -217,7 +217,9 @@ fn is_empty<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         .parent()
         .of(PREFIX_EXPR)
         .filter(|it| it.operator() == BANG);
-    let is_text = cx.type_is(list, |ty| listed("&str String &String", ty));
+    let is_text = cx.type_is(list, |ty| {
+        ty.lent().unwrap_or(ty).is("String") || ty.is_str()
+    });
     let test = match (is_text, not) {
         (true, None) => "==\"\"",
         (true, Some(_)) => "!=\"\"",
@@ -244,7 +246,7 @@ fn compound_assignment<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         _ => return None,
     };
     let is_plain =
-        cx.type_is(target, is_primitive) && !cx.program.overloads_operators && cx.is_quiet();
+        cx.type_is(target, Type::is_primitive) && !cx.program.overloads_operators && cx.is_quiet();
     let others = cx.effects(other);
     let operator = value.parts().find(|part| part.is_leaf())?;
     (is_plain

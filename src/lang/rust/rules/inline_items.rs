@@ -1,14 +1,16 @@
 //! Functions that are shorter where they are called.
 
+use super::idioms::std_method;
 use super::inline_lets::{can_move, sees_same_items};
+use super::iterators::SLICE_METHODS;
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::jump_target;
-use crate::lang::rust::analysis::types::{has_default_numbers, written};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::precedence::{self};
-use crate::lang::rust::syntax::token::MARK;
+use crate::lang::rust::syntax::token::{MARK, listed};
 
 pub const RULES: &[Rule] = &[safe(
     "inlined-functions",
@@ -97,14 +99,16 @@ fn keeps_result<'t>(cx: &Context<'t>, body: Node<'t>, result: Node<'t>, slot: No
     let Some(tail) = body.plain_block().map_or(Some(body), Node::expr) else {
         return true;
     };
-    let declared = written(result);
+    let declared = cx.written(result);
     if cx.type_of(tail).is_some_and(|own| own == declared) {
         return true;
     }
     let is_coerced = result.holds(&[DYN_TRAIT_TYPE, PTR_TYPE, FN_PTR_TYPE, SLICE_TYPE])
-        || result.kind() == REF_TYPE && declared != "&str";
+        || result.kind() == REF_TYPE && !declared.is_str()
+        // A `Deref` of ours can lead to a type that behaves otherwise.
+        || result.holds(&[AMP]) && cx.program.overloads_operators;
     let is_open = tail.tokens().iter().any(|it| {
-        crate::lang::rust::syntax::token::listed(
+        listed(
             "collect parse sum product into Ok Err None default",
             &it.text,
         )
@@ -113,7 +117,7 @@ fn keeps_result<'t>(cx: &Context<'t>, body: Node<'t>, result: Node<'t>, slot: No
     !is_coerced
         && (!is_open || slot.parent().kind() == LET_STMT)
         && (!cx.is_adrift(tail)
-            || !is_cast && (has_default_numbers(&declared) || cx.is_moored(slot)))
+            || !is_cast && (declared.has_default_numbers() || cx.is_moored(slot)))
 }
 
 /// `{let a=x;let b=y;…}` for a call with these parameters and arguments.
@@ -145,12 +149,15 @@ fn bound<'t>(cx: &Context<'t>, owner: Node<'t>, call: Node<'t>, body: Node<'t>) 
         // In a `let`, `ref` would borrow the argument itself and not a copy.
         let pattern = parameter.pattern().filter(|it| !it.holds(&[REF_KW]))?;
         let annotation = parameter.ty().filter(|&ty| {
-            let is_view = ty.has(SLICE_TYPE) || ty.text() == "&str";
-            let is_owner = argument.kind() == REF_EXPR
-                && cx.type_is(argument, |own| {
-                    own.matches('&').count() == 1 + ty.text()[1..].matches('&').count()
-                });
-            !(is_view && is_owner && uses_only_slice(cx, pattern))
+            let (wanted, given) = (cx.written(ty), cx.type_of(argument));
+            let is_view_of = |owner: &Type| match wanted.target() {
+                Some(Type::Slice(_)) => !owner.is_reference() && owner.element().is_some(),
+                _ => wanted.is_str() && owner.is("String str"),
+            };
+            let owner = given.as_ref().and_then(Type::target);
+            !(argument.kind() == REF_EXPR
+                && owner.is_some_and(is_view_of)
+                && uses_only_slice(cx, pattern))
         });
         let annotation = match annotation {
             Some(ty) if is_generic => code![":", erased(cx, ty)?],
@@ -215,19 +222,26 @@ fn bound<'t>(cx: &Context<'t>, owner: Node<'t>, call: Node<'t>, body: Node<'t>) 
     )
 }
 
+const TEXT_METHODS: &str = "chars char_indices bytes as_bytes lines split split_whitespace split_once \
+    trim trim_start trim_end parse find starts_with ends_with replace repeat to_string to_lowercase \
+    to_uppercase to_ascii_lowercase to_ascii_uppercase matches strip_prefix strip_suffix";
+
 /// Whether a binding would do the same as a `&Vec` or a `&String` as it does as a slice.
 pub fn uses_only_slice<'t>(cx: &Context<'t>, pattern: Node<'t>) -> bool {
     let is_alike = |path: &Node<'t>| match path.parent().kind() {
-        METHOD_CALL_EXPR => {
-            let name = path.parent().name().map_or("", Node::word);
-            !crate::lang::rust::syntax::token::listed("clone to_owned into map as_ref", name)
-                && cx.methods_named(name).is_empty()
-        }
+        METHOD_CALL_EXPR => std_method(cx, path.parent()).is_some_and(|name| {
+            listed(SLICE_METHODS, name)
+                || listed(TEXT_METHODS, name) && cx.type_is(*path, Type::is_text)
+        }),
         ARG_LIST => {
-            path.parent().parent().kind() == MACRO_CALL
-                || cx
-                    .callee(path.parent().parent())
-                    .is_some_and(|it| !it.has(GENERIC_PARAM_LIST))
+            path.parent()
+                .parent()
+                .parent()
+                .std_macro()
+                .is_some_and(|name| name.contains("print") || name == "format")
+                || cx.callee(path.parent().parent()).is_some_and(|it| {
+                    !it.has(GENERIC_PARAM_LIST) && !it.holds(&[IMPL_TRAIT_TYPE, DYN_TRAIT_TYPE])
+                })
         }
         kind => matches!(kind, INDEX_EXPR | FOR_EXPR),
     };
@@ -280,7 +294,7 @@ fn is_blind_to_types<'t>(cx: &Context<'t>, function: Node<'t>, call: Node<'t>) -
             && owners.iter().all(|it| it.kind() == TRAIT || it.has(FOR_KW))
             && !function.holds(&[REF_EXPR])
             || owners.is_empty()
-                && crate::lang::rust::syntax::token::listed(
+                && listed(
                     "len iter swap push pop is_empty to_string unwrap enumerate rev",
                     name,
                 )

@@ -4,7 +4,7 @@ use super::bindings::suffixed;
 use super::punctuation::is_place;
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::{Effects, RECEIVER, may_write};
-use crate::lang::rust::analysis::types::{has_default_numbers, is_primitive};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, placed, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::{Node, literal};
@@ -42,7 +42,7 @@ fn plain_let<'t>(
 fn typed_literal<'t>(
     cx: &Context<'t>,
     value: Node<'t>,
-    ty: &str,
+    ty: &Type,
     slot: Node<'t>,
     sets_type: bool,
 ) -> Option<Vec<crate::lang::rust::syntax::Token>> {
@@ -68,14 +68,14 @@ fn typed_literal<'t>(
         METHOD_CALL_EXPR => false,
         _ if sets_type => false,
         CAST_EXPR => is_cast_alike,
-        _ => has_default_numbers(ty) || cx.is_moored(slot),
+        _ => ty.has_default_numbers() || cx.is_moored(slot),
     };
-    let is_float = crate::lang::rust::analysis::types::is_float_type(ty);
+    let is_float = ty.is_float();
     let digits = literal::split_suffix(literal::number(number)?).0;
     let digits = match is_bare {
         true if is_float => code![literal::spell_float(digits, false)?],
         true => code![digits],
-        false => suffixed(number, ty)?,
+        false => suffixed(number, ty.std_name())?,
     };
     let code = code![cx.slice(value.start()..number.start()), digits];
     Some(wrapped(
@@ -103,13 +103,13 @@ pub fn spread_literal<'t>(
     cx: &Context<'t>,
     owner: Node<'t>,
     value: Node<'t>,
-    ty: &str,
+    ty: &Type,
     uses: &[Node<'t>],
 ) -> Option<Edit> {
     let mut edit = Edit::remove(owner);
     let mut is_folded = true;
     let mut may_set_type =
-        !has_default_numbers(ty) && (owner.is_item() || cx.type_of(value).is_some());
+        !ty.has_default_numbers() && (owner.is_item() || cx.type_of(value).is_some());
     // A suffix that a later stage will most likely drop.
     let mut spare = 0;
     for &slot in uses {
@@ -120,7 +120,7 @@ pub fn spread_literal<'t>(
             .unwrap_or(slot);
         let is_alone = uses.iter().filter(|other| whole.contains(**other)).count() == 1;
         (is_alone
-            || has_default_numbers(ty)
+            || ty.has_default_numbers()
             || cx.is_moored(whole)
                 && !whole
                     .descendants()
@@ -133,7 +133,7 @@ pub fn spread_literal<'t>(
         );
         let sets_type = may_set_type && feeds_binding;
         may_set_type &= !sets_type;
-        spare += if sets_type { ty.len() } else { 0 };
+        spare += if sets_type { ty.std_name().len() } else { 0 };
         edit = edit
             .and_replace(slot, typed_literal(cx, value, ty, slot, sets_type)?)
             .claiming(whole.range());
@@ -432,7 +432,7 @@ fn keeps_meaning<'t>(cx: &Context<'t>, binding: Node<'t>, value: Node<'t>, slot:
         || holder.kind() != CAST_EXPR
             && (cx.is_screened
                 || cx.is_moored(slot)
-                || ty.as_deref().is_some_and(has_default_numbers));
+                || ty.as_ref().is_some_and(Type::has_default_numbers));
     let is_assigned = slot.ancestors().any(|it| {
         it.is_assignment()
             && it
@@ -445,23 +445,24 @@ fn keeps_meaning<'t>(cx: &Context<'t>, binding: Node<'t>, value: Node<'t>, slot:
     let is_owned = !is_place(value)
         && value.kind() != REF_EXPR
         && ty
-            .as_deref()
-            .is_none_or(|ty| !ty.starts_with('&') && !is_primitive(ty));
+            .as_ref()
+            .is_none_or(|ty| !ty.is_reference() && !ty.is_primitive());
     let keeper = slot
         .ancestors()
         .find(|it| !it.is_expr() && it.kind() != ARG_LIST)
         .and_then(|it| it.of(LET_STMT));
+    let is_borrow = |ty: &Type| {
+        ty.is_reference()
+            || ["Iter", "Chars", "Split"]
+                .iter()
+                .any(|it| ty.std_name().contains(it))
+    };
     let keeps_borrow = keeper.is_some_and(|it| {
         it.expr() != Some(holder).filter(|it| it.kind() == REF_EXPR)
             && it.pattern().is_some_and(|pattern| {
-                pattern.find(IDENT_PAT).any(|it| {
-                    cx.binding_type(it).is_some_and(|ty| {
-                        ty.contains('&')
-                            || ty.contains("Iter")
-                            || ty.contains("Chars")
-                            || ty.contains("Split")
-                    })
-                })
+                pattern
+                    .find(IDENT_PAT)
+                    .any(|it| cx.binding_type(it).is_some_and(|ty| ty.holds(&is_borrow)))
             })
     });
     keeps_type && !changes_source && !(is_borrowed && is_owned && keeps_borrow)

@@ -3,7 +3,7 @@
 use super::idioms::{is_largest, std_method};
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::Edition;
-use crate::lang::rust::analysis::types::{dereferenced, element};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::listed;
@@ -48,34 +48,30 @@ pub const RULES: &[Rule] = &[
     ),
 ];
 
+/// What a vector and an array do only as slices.
+pub const SLICE_METHODS: &str = "len iter iter_mut is_empty contains get first last join concat windows \
+    chunks sort sort_by sort_by_key sort_unstable reverse swap binary_search to_vec rotate_left \
+    rotate_right split_at split_at_mut get_mut fill";
+
 /// What can stand for `a.iter()` where anything iterable will do.
 pub fn iterated<'t>(
     cx: &Context<'t>,
     call: Node<'t>,
 ) -> Option<Vec<crate::lang::rust::syntax::Token>> {
     let (name, list) = (std_method(cx, call)?, call.expr()?);
-    let ty = cx.type_of(list).unwrap_or_default();
-    let is_collection = |ty: &str| {
-        element(ty).is_some()
-            || listed(
-                "HashMap HashSet BTreeMap BTreeSet VecDeque",
-                dereferenced(ty).split('<').next().unwrap_or_default(),
-            )
+    let ty = cx.type_of(list).unwrap_or(Type::Opaque(Vec::new()));
+    let is_collection = |ty: &Type| {
+        !ty.is_reference() && ty.element().is_some()
+            || ty.is("HashMap HashSet BTreeMap BTreeSet VecDeque")
     };
-    let is_owned = !ty.starts_with('&') && is_collection(&ty)
-        || list.kind() == ARRAY_EXPR
-        || list.std_macro() == Some("vec");
-    let is_shared = ty.starts_with('&')
-        && !ty.starts_with("&&")
-        && !ty.starts_with("&mut")
-        && is_collection(&ty);
+    let is_owned =
+        is_collection(&ty) || list.kind() == ARRAY_EXPR || list.std_macro() == Some("vec");
+    let is_shared = ty.lent().is_some_and(is_collection);
     match name {
-        "into_iter" if cx.tree.edition >= Edition::E2021 && !ty.starts_with("&mut") => {
-            Some(code![list])
-        }
+        "into_iter" if cx.tree.edition >= Edition::E2021 && !ty.is_unique() => Some(code![list]),
         "iter" if is_shared => Some(code![list]),
         "iter" if is_owned => Some(code!["&", list]),
-        "iter" if ty.starts_with("&mut") && is_collection(&ty) => Some(code!["&*", list]),
+        "iter" if ty.target().is_some_and(is_collection) => Some(code!["&*", list]),
         "iter_mut" if is_owned => Some(code!["&mut", list]),
         _ => None,
     }
@@ -125,8 +121,6 @@ fn counted_by_zip<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
 
 /// `vec![1,2]` → `[1,2]`, where only what a slice can do is done with it.
 fn array_for_vector<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
-    const SLICE_METHODS: &str = "len iter iter_mut is_empty contains get first last join concat windows chunks \
-        sort sort_by sort_by_key sort_unstable reverse swap binary_search to_vec rotate_left rotate_right";
     const MAX_ELEMENTS: u128 = 256;
     let list = call
         .argument_list()

@@ -3,6 +3,7 @@
 use super::branches::negation;
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::analysis::effects::{jump_target, may_write};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::Precedence;
@@ -109,7 +110,7 @@ fn while_to_for<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         && node.parent().of(EXPR_STMT).unwrap_or(node).parent() == binding.parent().parent()
         && (literal::integer(start).is_some()
             || binding.parent().following().next()?.contains(node))
-        && cx.type_is(counter, literal::is_integer_type)
+        && cx.type_is(counter, Type::is_integer)
         && bound.is_pure()
         && !bound.reads.iter().any(|it| inside.writes.contains(it))
         && !inside.is_opaque

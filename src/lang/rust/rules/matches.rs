@@ -2,7 +2,7 @@
 
 use super::branches::{is_empty, negation};
 use super::record::{Rule, Stage::*, safe};
-use crate::lang::rust::analysis::types::is_primitive;
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, operand};
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
@@ -161,7 +161,7 @@ fn match_to_if<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     let head = match pattern.of(LITERAL_PAT).map(Node::word) {
         Some("true") => code![value],
         Some("false") => negation(cx, value)?.0,
-        Some(_) if cx.type_is(value, is_primitive) => {
+        Some(_) if cx.type_is(value, Type::is_primitive) => {
             code![operand(value, Precedence::BitOr), "==", pattern]
         }
         _ => code!["let", pattern, "=", operand(value, Precedence::Compare)],

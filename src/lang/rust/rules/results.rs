@@ -2,6 +2,7 @@
 
 use super::idioms::std_method;
 use super::record::{Rule, Stage::*, safe};
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, operand, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::precedence::{self, Precedence};
@@ -63,9 +64,9 @@ fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         && !cx.program.mentions("Poll ControlFlow");
     // A `match` also takes a reference, and gives one.
     let is_owned = match cx.type_of(value) {
-        Some(ty) => !ty.starts_with('&'),
+        Some(ty) => !ty.is_reference(),
         // Through a `&mut`, `unwrap` would give a copy, and a change to that is lost.
-        None if cx.type_is(body, |ty| ty.starts_with("&mut")) => std_method(cx, value)
+        None if cx.type_is(body, Type::is_unique) => std_method(cx, value)
             .is_some_and(|name| listed("get_mut first_mut last_mut next find pop", name)),
         None => matches!(value.kind(), CALL_EXPR | METHOD_CALL_EXPR),
     };
@@ -83,8 +84,8 @@ fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         && !sees_boxes
         || fallback.text() == "returnNone" && pattern.word() == "Some";
     let is_free = |name: &str| cx.methods_named(name).is_empty() && other.kind() == WILDCARD_PAT;
-    let is_small = matches!(fallback.kind(), LITERAL | PATH_EXPR)
-        && cx.type_is(body, crate::lang::rust::analysis::types::is_primitive);
+    let is_small =
+        matches!(fallback.kind(), LITERAL | PATH_EXPR) && cx.type_is(body, Type::is_primitive);
     let tail = match &*fallback.text() {
         _ if passes_on && (pattern.word() == "Some" || node.enclosing(CLOSURE_EXPR).is_none()) => {
             code!["?"]

@@ -3,7 +3,7 @@
 use super::inline_lets::{can_move, path_to};
 use super::punctuation::is_place;
 use super::record::{Rule, Stage::*, safe};
-use crate::lang::rust::analysis::types::has_default_numbers;
+
 use crate::lang::rust::edit::{Context, Edit, code, placed, wrapped};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
@@ -75,7 +75,7 @@ fn unused_let<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
         && cx.is_adrift(value)
         && cx
             .binding_type(pattern)
-            .is_some_and(|ty| !has_default_numbers(&ty));
+            .is_some_and(|ty| !ty.has_default_numbers());
     (drops_alike && keeps_type && !is_stranded && !is_place(value)).then(|| {
         Edit::replace(
             statement,

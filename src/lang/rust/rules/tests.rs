@@ -7,7 +7,7 @@ use super::*;
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Site};
 use crate::lang::rust::analysis::Program;
-use crate::lang::rust::analysis::types::Bindings;
+use crate::lang::rust::analysis::types::{Bindings, Type};
 use crate::lang::rust::mir::without_marks;
 use crate::lang::rust::names::mark;
 use crate::lang::rust::rounds::{Candidate, Setting, tasks};
@@ -42,7 +42,7 @@ fn rewritten_by(names: &[&str], source: &str, ty: Option<&str>) -> String {
     current.mark(RuleId::safe("names"), &groups, &Gate::open(false));
     let bindings = current.tree.all(IDENT_PAT);
     let bindings = bindings
-        .filter_map(|it| Some((it.name()?.word().to_owned(), ty?.to_owned())))
+        .filter_map(|it| Some((it.name()?.word().to_owned(), Type::std(ty?))))
         .collect();
     run_stage(&mut current, &[Tidy, SameTypes], &gate, &program, &bindings);
     without_marks(&print(&current.tree.tokens, Edition::E2021))

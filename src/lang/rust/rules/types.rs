@@ -2,7 +2,7 @@
 
 use super::inline_lets::sees_same_items;
 use super::record::{Rule, Stage::*, safe};
-use crate::lang::rust::analysis::types::is_primitive;
+use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, joined};
 use crate::lang::rust::names::mark::{derives, has_foreign_attribute};
 use crate::lang::rust::names::{import_path, module_of};
@@ -258,7 +258,7 @@ fn unused_variant<'t>(cx: &Context<'t>, variant: Node<'t>) -> Option<Edit> {
             .any(|cast| match cast.kind() {
                 CAST_EXPR => cast
                     .expr()
-                    .is_none_or(|value| !cx.type_is(value, is_primitive)),
+                    .is_none_or(|value| !cx.type_is(value, Type::is_primitive)),
                 kind => kind == TOKEN_TREE,
             })
     };

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Kind::*;
+use super::Kind::{self, *};
 use super::token::{Token, VERBATIM, closing, listed};
+use super::{Node, Tree};
 
 /// The standard macros that take expressions, each with the position of its format string.
 const EXPRESSION_MACROS: [(&str, Option<usize>); 20] = [
@@ -93,6 +94,34 @@ pub fn definitions(tokens: &[Token]) -> impl Iterator<Item = (&str, Range<usize>
         window[1].kind == BANG && &*window[0].text == "macro_rules" && window[3].opens()
     });
     starts.map(|(at, window)| (window[2].name(), at + 4..closing(tokens, at + 3)))
+}
+
+/// The names that the program's own macros may declare with one of these keywords, or import.
+pub fn made_names<'t>(tree: &'t Tree, keywords: &[Kind]) -> FxHashSet<&'t str> {
+    let is_hidden = |leaf: &Node| leaf.parent().kind() == TOKEN_TREE;
+    let all = keywords
+        .iter()
+        .chain(&[USE_KW])
+        .flat_map(|&it| tree.all(it));
+    let mut names = FxHashSet::default();
+    let mut takes_names = false;
+    for keyword in all.filter(is_hidden) {
+        let rest = tree.tokens[keyword.end()..keyword.parent().end()].iter();
+        let rest = rest.skip_while(|it| it.kind == MUT_KW);
+        match (keyword.kind(), rest.clone().next()) {
+            (USE_KW, _) => {
+                let import = rest.take_while(|it| it.kind != SEMICOLON);
+                names.extend(import.map(Token::name));
+            }
+            (_, next) => names.extend(next.map(Token::name)),
+        }
+        takes_names |= names.contains("$");
+    }
+    if takes_names {
+        let is_given = |leaf: &Node| is_hidden(leaf) && leaf.enclosing(MACRO_RULES).is_none();
+        names.extend(tree.all(IDENT).filter(is_given).map(Node::word));
+    }
+    names
 }
 
 /// Whether the name at `at` is that of a macro being called.

@@ -54,7 +54,7 @@ impl Token {
     }
 
     pub fn mark(&mut self, number: usize) {
-        let stem = self.name().split(MARK).next().unwrap_or_default();
+        let stem = unmarked(self.name());
         self.text = format!("{stem}{MARK}{number}").into();
         self.marked = true;
     }
@@ -275,6 +275,10 @@ pub fn closing(tokens: &[Token], open: usize) -> usize {
         }
     }
     tokens.len() - 1
+}
+
+pub fn unmarked(name: &str) -> &str {
+    name.split(MARK).next().unwrap_or(name)
 }
 
 /// The words of a text, as far as they could be names.

@@ -27,7 +27,10 @@ impl Compiler for Rustc {
 mod tests {
     use std::path::Path;
 
+    use rayon::prelude::*;
+
     use super::*;
+    use crate::core::rule::RuleId;
     use crate::core::shrink::{Gate, Options, Site};
     use crate::host::process::{Command, Streams};
     use crate::host::toolchain::Toolchains;
@@ -53,13 +56,13 @@ mod tests {
     }
 
     /// Its standard output and how it ends.
-    fn behaviour(rustc: &Rustc, source: &str) -> String {
+    fn behaviour(rustc: &Rustc, source: &str, input: &[u8]) -> String {
         let binary = rustc
             .build(source.as_bytes())
             .unwrap()
             .unwrap_or_else(|error| panic!("{error}"));
         let outcome = Command::trusted(&binary.0)
-            .run(&Streams::for_tool(b""))
+            .run(&Streams::for_tool(input))
             .unwrap();
         format!(
             "{}{}",
@@ -76,31 +79,33 @@ mod tests {
             .read_dir()
             .unwrap()
             .map(|entry| entry.unwrap().path())
+            .filter(|path| path.extension().is_some_and(|it| it == "rs"))
             .collect();
         assert!(traps.len() >= 7);
-        for trap in traps {
-            let source = std::fs::read_to_string(&trap).unwrap();
-            let expected = behaviour(&rustc, &source);
+        traps.par_iter().for_each(|trap| {
+            let source = std::fs::read_to_string(trap).unwrap();
+            let input = std::fs::read(trap.with_extension("in")).unwrap_or_default();
+            let expected = behaviour(&rustc, &source, &input);
             let screened = shrunk(source.as_bytes(), Some(&rustc));
             let unscreened = shrunk(source.as_bytes(), None);
             assert!(screened.len() <= unscreened.len() && unscreened.len() < source.len());
             let laid_out = pretty(unscreened.as_bytes(), Edition::E2021).unwrap();
             for result in [screened, laid_out] {
                 assert_eq!(
-                    behaviour(&rustc, &result),
+                    behaviour(&rustc, &result, &input),
                     expected,
                     "{}\n{result}",
                     trap.display()
                 );
             }
-        }
+        });
     }
 
     #[test]
     fn every_example_behaves_the_same_before_and_after() {
         let mut cases = examples::all();
         cases.retain(|case| !case.stays());
-        let output = behaviour(&rustc(), &examples::batch(&cases));
+        let output = behaviour(&rustc(), &examples::batch(&cases), b"");
         let outputs: Vec<&str> = output.split('\0').collect();
         assert_eq!(outputs.len(), 2 * cases.len() + 1);
         for (case, pair) in cases.iter().zip(outputs.chunks(2)) {
@@ -115,9 +120,11 @@ mod tests {
             .iter()
             .filter(|it| it.rule.action.is_empty())
         {
-            let names = ["all-rewrites", "spacing", case.rule.id.name];
-            let is_named = |site: Site| names.contains(&site.rewrite.name);
-            let gate = Gate::filtered(false, &is_named);
+            // A bold one only lets other rules fire.
+            let RuleId { name, bold } = case.rule.id;
+            let names = ["all-rewrites", "spacing", name];
+            let is_named = |site: Site| bold || names.contains(&site.rewrite.name);
+            let gate = Gate::filtered(bold, &is_named);
             let (source, options) = (case.before.as_bytes(), Options::default());
             let shrunk = shrink(source, Edition::E2021, &options, &gate, Some(&rustc));
             assert_eq!(String::from_utf8_lossy(&shrunk.unwrap().code), case.after);

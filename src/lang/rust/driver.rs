@@ -16,6 +16,7 @@ use super::syntax::{Tree, print};
 use super::{pretty, repeats};
 use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Shrunk, Site};
+use crate::core::source::SourceError;
 
 /// Without it the file stays as it is. A search that bisects sites takes them in order of name,
 /// and this must come first, or it would be blamed for whatever failed before it.
@@ -24,6 +25,7 @@ const SPACING: RuleId = whole_file::SPACING.id;
 const NAMES: RuleId = whole_file::NAMES.id;
 const PATHS: RuleId = whole_file::PATHS.id;
 const MACROS: RuleId = whole_file::MACROS.id;
+const UNOBSERVED: RuleId = whole_file::UNOBSERVED.id;
 const MEMBER_NAMES: RuleId = whole_file::MEMBER_NAMES.id;
 
 /// Compilations at effort 1. Each costs about a third of a build.
@@ -47,6 +49,9 @@ struct Driver<'a> {
     options: &'a Options,
     gate: &'a Gate<'a>,
     program: Program,
+    /// Cases vouch that the program does not look at itself.
+    is_trusted: bool,
+    cautions: Vec<(u32, String)>,
     compiler: Option<&'a dyn Compiler>,
     /// What the compiler made of the current.
     mir: Option<Mir>,
@@ -55,26 +60,43 @@ struct Driver<'a> {
     strikes: FxHashMap<Site, u8>,
 }
 
-/// `None` if the program must stay as it is.
+/// With no savings if the program must stay as it is.
 pub fn shrink<'a>(
     tree: Tree,
+    text: &str,
     size: usize,
     options: &'a Options,
     gate: &'a Gate<'a>,
     compiler: Option<&'a dyn Compiler>,
-) -> Option<Shrunk> {
-    let program = Program::of(&tree, options);
+) -> Shrunk {
+    let mut program = Program::of(&tree, options, false);
+    let trusted = Program::of(&tree, options, true);
+    let is_trusted = program.cautions.len() > trusted.cautions.len() && gate.admits(UNOBSERVED, 0);
+    if is_trusted {
+        program = trusted;
+    }
+    let placed = |cautions: &[(u32, String)]| {
+        let at =
+            |(origin, why): &(u32, String)| SourceError::at(text.as_bytes(), *origin as usize, why);
+        cautions.iter().map(at).collect()
+    };
     if program.reads_positions || !gate.admits(ALL, 0) {
-        return None;
+        let cautions = placed(&program.cautions);
+        return Shrunk {
+            cautions,
+            ..Shrunk::default()
+        };
     }
     let edition = tree.edition;
     let bare = print::print(&tree.tokens, edition);
-    let mut shrinker = Driver {
+    let mut driver = Driver {
         current: Candidate::new(tree),
         options,
         gate,
         compiler: compiler.filter(|_| !program.uses_other_code),
         program,
+        is_trusted,
+        cautions: Vec::new(),
         mir: None,
         doubts_analysis: false,
         screens_left: if options.effort == 0 {
@@ -84,8 +106,8 @@ pub fn shrink<'a>(
         },
         strikes: FxHashMap::default(),
     };
-    shrinker.run();
-    let current = shrinker.current;
+    driver.run();
+    let current = driver.current;
     let code = print::print(&current.tree.tokens, edition);
     let score = |text: &str| options.score.of(text.as_bytes()) as isize;
     let mut shrunk = Shrunk::unchanged(bare.as_bytes());
@@ -111,7 +133,8 @@ pub fn shrink<'a>(
     shrunk
         .savings
         .retain(|(rewrite, saved)| *saved != 0 || rewrite.bold);
-    Some(shrunk)
+    shrunk.cautions = placed(&driver.cautions);
+    shrunk
 }
 
 impl Driver<'_> {
@@ -125,9 +148,18 @@ impl Driver<'_> {
             self.apply(Stage::Tidy);
         }
         // The compiler vouches for nothing in code that its configuration leaves out.
-        let is_configured = self.program.mentions("debug_assertions")
-            || self.program.is_library && self.program.mentions("cfg cfg_attr");
-        self.compiler = self.compiler.filter(|_| !is_configured);
+        let in_library = self
+            .program
+            .first("cfg cfg_attr")
+            .filter(|_| self.program.is_library);
+        self.cautions = self.program.cautions.clone();
+        if let Some((origin, word)) = self.program.first("debug_assertions").or(in_library) {
+            self.compiler = None;
+            let why = format!(
+                "`{word}` hides code from rustc, so only rules that need no compiler apply"
+            );
+            self.cautions.push((origin, why));
+        }
         self.mir = self.screen(&self.current.tree.clone()).ok();
         if let (None, Some(untidy)) = (&self.mir, untidy) {
             // Analysis was wrong somewhere, so the compiler must vouch for everything.
@@ -143,7 +175,7 @@ impl Driver<'_> {
             std::mem::replace(&mut self.current, tidy)
         });
         // Some edits only open the way for others, so the compiler's help can end in a loss.
-        self.program = Program::of(&self.current.tree, self.options);
+        self.read_program();
         self.apply(Stage::Join);
         self.finish();
         let size = |current: &Candidate| print::size(&current.tree.tokens, current.tree.edition);
@@ -239,8 +271,12 @@ impl Driver<'_> {
         self.current.run(&tasks(&[stage], false), setting);
     }
 
+    fn read_program(&mut self) {
+        self.program = Program::of(&self.current.tree, self.options, self.is_trusted);
+    }
+
     fn mark_names(&mut self) -> bool {
-        self.program = Program::of(&self.current.tree, self.options);
+        self.read_program();
         let groups = mark::renamable(&self.current.tree, &self.program);
         self.current.mark(NAMES, &groups, self.gate);
         !groups.is_empty()
@@ -293,7 +329,7 @@ impl Driver<'_> {
             .iter()
             .filter(|(_, strikes)| **strikes >= MAX_STRIKES);
         let mut refused: FxHashSet<Site> = struck_out.map(|(site, _)| *site).collect();
-        self.program = Program::of(&self.current.tree, self.options);
+        self.read_program();
         for failures in 0.. {
             let Some(mir) = self.mir.as_ref().filter(|_| self.screens_left > reserve) else {
                 break;

@@ -40,12 +40,27 @@ pub fn shrink(
     gate: &Gate,
     compiler: Option<&dyn Compiler>,
 ) -> Result<Shrunk, SourceError> {
-    let tree = positions::settle(parse(source, edition)?, &decode_text(source)?);
-    let shrunk = driver::shrink(tree, options.score.of(source), options, gate, compiler);
-    let is_shorter = |shrunk: &Shrunk| options.score.of(&shrunk.code) < options.score.of(source);
-    Ok(shrunk
-        .filter(is_shorter)
-        .unwrap_or_else(|| Shrunk::unchanged(source)))
+    let text = decode_text(source)?;
+    let tree = positions::settle(parse(source, edition)?, &text);
+    let shrunk = driver::shrink(
+        tree,
+        &text,
+        options.score.of(source),
+        options,
+        gate,
+        compiler,
+    );
+    Ok(
+        match !shrunk.savings.is_empty()
+            && options.score.of(&shrunk.code) < options.score.of(source)
+        {
+            true => shrunk,
+            false => Shrunk {
+                cautions: shrunk.cautions,
+                ..Shrunk::unchanged(source)
+            },
+        },
+    )
 }
 
 /// The same tokens, laid out for reading.
@@ -63,7 +78,9 @@ pub fn needs_other_files(source: &[u8], edition: Edition) -> Option<String> {
     let tree = parse(source, edition).ok()?;
     let mut calls = tree.all(syntax::Kind::MACRO_CALL).map(|call| call.word());
     let include = calls.find(|name| matches!(*name, "include_str" | "include_bytes"));
-    analysis::other_code(&tree).or(include.map(|name| format!("`{name}!` reads another file")))
+    analysis::other_code(&tree)
+        .map(|(_, reason)| reason)
+        .or(include.map(|name| format!("`{name}!` reads another file")))
 }
 
 fn parse(source: &[u8], edition: Edition) -> Result<Tree, SourceError> {

@@ -128,6 +128,8 @@ impl Candidate {
                 };
                 if setting.refused.contains(&site)
                     || edit.overlaps_itself()
+                    || !matches!(rule.stage, Stage::Open | Stage::Close)
+                        && edit.changes.iter().any(|it| context.shows_folding(&it.0))
                     || edit
                         .claims
                         .iter()

@@ -233,6 +233,49 @@ fn positions_are_settled_or_the_file_stays() {
 }
 
 #[test]
+fn standing_back_from_much_names_the_line_and_the_cause() {
+    for (source, wanted) in [
+        ("fn main() {}", None),
+        (
+            "fn main() {\n  f(std::cell::Cell::new(1))\n}",
+            Some("2:16: `Cell` may show when"),
+        ),
+        (
+            "fn main() {\n  std::any::type_name::<u8>();\n}",
+            Some("2:13: `type_name` may see the names"),
+        ),
+        (
+            "macro_rules! m {\n  () => { line!() }\n}\nfn main() { m!() }",
+            Some("2:11: `line` can print a place"),
+        ),
+        (
+            "fn main() {\n  rand::random()\n}",
+            Some("2:3: it uses the crate `rand`"),
+        ),
+        (
+            "fn main() {\n  f(cfg!(debug_assertions))\n}",
+            Some("2:10: `debug_assertions` hides code"),
+        ),
+        (
+            "fn unused() { std::cell::Cell::new(1); }\nfn main() {}",
+            None,
+        ),
+    ] {
+        let (options, gate) = (Options::default(), Gate::open(false));
+        let shrunk = shrink(source.as_bytes(), Edition::E2021, &options, &gate, None).unwrap();
+        let caution = shrunk.cautions.last().map(SourceError::to_string);
+        assert_eq!(caution.is_some(), wanted.is_some(), "{source}");
+        assert!(
+            caution
+                .iter()
+                .zip(wanted)
+                .all(|(it, start)| it.starts_with(start)),
+            "{caution:?}"
+        );
+    }
+}
+
+#[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     becomes(
         "\u{feff}#!/usr/bin/env run\r\n//! Doc.\r\nfn main() {\r\n\tf(\"a\r\nb\") // End.\r\n}\r\n",

@@ -21,13 +21,19 @@ const READING_METHODS: &str = "len is_empty iter get first clone to_string to_ow
     split_whitespace parse starts_with ends_with is_some is_none is_ok is_err join concat windows chunks";
 
 /// Standard functions and methods that always return, if the closures given to them do.
-const TOTAL_CALLS: &str = "Some Ok Err new from default len is_empty iter into_iter get first clone \
+const TOTAL_CALLS: &str = "Some Ok Err from default len is_empty iter into_iter get first clone \
     to_string to_owned to_vec into chars bytes as_str as_bytes as_slice as_ref contains contains_key keys \
     values sqrt powi powf sin cos tan ln exp floor ceil round trim split split_whitespace parse \
     starts_with ends_with is_some is_none is_ok is_err ok unwrap_or join concat map filter rev enumerate \
     zip take skip cloned copied to_uppercase to_lowercase replace size_of drop count_ones to_ascii_uppercase \
     to_ascii_lowercase wrapping_add wrapping_sub wrapping_mul checked_add checked_sub checked_mul or and or_else and_then map_or map_err ok_or as_deref \
     saturating_add saturating_sub is_alphabetic is_ascii_digit is_whitespace leading_zeros trailing_zeros";
+
+/// The types, besides plain ones, whose `new` always returns.
+const TOTAL_OWNERS: &str = "LinkedList Arc BufReader Cursor";
+
+/// Those of the calls above, and of the short walks, that run or drive what they are given.
+const CALLING: &str = "map filter or_else and_then map_or map_err zip any all find position";
 
 /// Besides plain data, the parts of a type that hold no code and no stream.
 const SILENT_TYPES: &str = "Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
@@ -170,7 +176,9 @@ impl<'t> Context<'t> {
             PATH_EXPR => node.parent().kind() != CALL_EXPR && self.names().local(*node).is_none(),
             _ => false,
         };
+        let hides_code = |list: Node| list.enclosing(ATTR).is_none();
         let talk = self.program.mentions("stdin stdout stderr File")
+            || self.tree.all(TOKEN_TREE).any(hides_code)
             || self
                 .tree
                 .root()
@@ -292,9 +300,36 @@ impl<'t> Context<'t> {
         }
         if ours.is_empty() || !name.contains(crate::lang::rust::syntax::token::MARK) {
             effects.talks |= listed(OUTSIDE_WORLD, name);
-            effects.fails |= !listed(TOTAL_CALLS, name) && !self.is_short_walk(call)
-                || self.implicit_calls_fail();
+            effects.fails |= !self.always_returns(name, call) || self.implicit_calls_fail();
         }
+    }
+
+    fn always_returns(&self, name: &str, call: Node<'t>) -> bool {
+        let is_in_sight = |argument: Node<'t>| {
+            let is_known = |path: Node<'t>| {
+                let is_value = self.names().local(path).is_some() || path.text() == "self";
+                !is_value || self.type_is(path, |ty| self.is_plain_data(ty))
+            };
+            argument.kind() == CLOSURE_EXPR || argument.find(PATH_EXPR).all(is_known)
+        };
+        if let [.., owner, _] = call.segments()[..]
+            && name == "new"
+        {
+            let is_listed = listed(PLAIN_TYPES, owner.word()) || listed(TOTAL_OWNERS, owner.word());
+            let is_ours = |it: Node| matches!(it.kind(), STRUCT | ENUM);
+            return self.names().definition(owner).map_or(is_listed, is_ours);
+        }
+        let list = call
+            .argument_list()
+            .or(call.parent().of(CALL_EXPR).and_then(Node::argument_list));
+        (listed(TOTAL_CALLS, name) || self.is_short_walk(call))
+            && (!listed(CALLING, name) || list.is_some_and(|it| it.exprs().all(is_in_sight)))
+    }
+
+    /// Whether a constant or static may hold code.
+    fn may_hold_code(&self, item: Node<'t>) -> bool {
+        let ty = item.ty().and_then(|ty| self.declared(ty));
+        !ty.is_some_and(|ty| self.is_plain_data(&ty))
     }
 
     /// `list.iter().rev().collect()`: it ends, and it calls no code that is not in sight.
@@ -394,20 +429,23 @@ impl<'t> Context<'t> {
             }
         } else {
             let name = path.segments().pop().map_or("", Node::word);
+            let is_member = |it: &Node| it.parent().kind() == ASSOC_ITEM_LIST && it.is_named(name);
+            let mut constants = self.tree.all(CONST).filter(is_member);
             match definition.map(|it| (it.kind(), it)) {
+                _ if self.may_be_made_by_macro(name) => {
+                    (effects.talks, effects.fails) = (true, true)
+                }
+                None if constants.any(|it| self.may_hold_code(it)) => {
+                    effects.talks |= self.values_talk();
+                    effects.fails = true;
+                }
                 Some((FN, function)) => {
                     let (talks, fails) = self.summary(function);
                     effects.talks |= talks;
                     effects.fails |= fails;
                 }
                 Some((USE_TREE, _)) => (effects.talks, effects.fails) = (true, true),
-                // It may hold a function.
-                Some((CONST | STATIC, item))
-                    if !item
-                        .ty()
-                        .and_then(|ty| self.declared(ty))
-                        .is_some_and(|ty| self.is_plain_data(&ty)) =>
-                {
+                Some((CONST | STATIC, item)) if self.may_hold_code(item) => {
                     effects.talks |= self.values_talk();
                     effects.fails = true;
                 }

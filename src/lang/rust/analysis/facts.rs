@@ -4,10 +4,12 @@ use super::typing::{PLAIN_TYPES, is_made_of};
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::format::Format;
 use crate::lang::rust::syntax::token::words;
-use crate::lang::rust::syntax::{Node, NodeId};
+use crate::lang::rust::syntax::{Node, NodeId, macros};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
+use std::ops::Range;
 
 #[derive(Default)]
 pub struct Facts {
@@ -18,6 +20,7 @@ pub struct Facts {
     pub(super) lock_givers: OnceCell<FxHashSet<String>>,
     pub(super) lock_holders: OnceCell<FxHashSet<String>>,
     pub(super) hands_formatter_on: OnceCell<bool>,
+    made_values: OnceCell<FxHashSet<String>>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
 
@@ -93,11 +96,41 @@ impl<'t> Context<'t> {
         all.contains(name)
     }
 
+    /// Whether an edit here could change whether rustc folds a format into one `&str`, in a
+    /// program that can tell: by the type of a panic's payload, or by `Arguments::as_str`.
+    pub fn shows_folding(&self, tokens: &Range<usize>) -> bool {
+        let is_shown = |name: &str| match name {
+            "format_args" => self.program.mentions("as_str"),
+            _ => self.program.reads_panics && macros::is_panicking(name),
+        };
+        let has_values = |call: Node| {
+            Format::of(call).is_some_and(|it| {
+                !it.values.is_empty() && it.range.end > tokens.start && it.range.start < tokens.end
+            })
+        };
+        let start = (tokens.start < self.tree.tokens.len()).then(|| self.tree.leaf(tokens.start));
+        let mut calls = start.into_iter().flat_map(Node::ancestors);
+        calls.any(|call| {
+            call.std_macro().is_some_and(is_shown)
+                && call.range().len() > tokens.len()
+                && has_values(call)
+        })
+    }
+
     /// An `impl` may be hidden in a macro.
     pub fn has_hidden_impls(&self) -> bool {
         self.tree
             .all(IMPL_KW)
             .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
+    }
+
+    /// Whether a macro may define a function or a value of this name, which would be out of sight.
+    pub(super) fn may_be_made_by_macro(&self, name: &str) -> bool {
+        let made = self.facts.made_values.get_or_init(|| {
+            let names = macros::made_names(self.tree, &[FN_KW, CONST_KW, STATIC_KW]);
+            names.into_iter().map(str::to_owned).collect()
+        });
+        made.contains(name)
     }
 
     /// Whether a macro may define a method of this name.

@@ -4,9 +4,12 @@ mod arithmetic;
 pub mod effects;
 pub mod facts;
 pub mod inference;
+mod other_code;
 mod program;
+mod standard;
 mod streams;
 pub mod types;
 mod typing;
 
-pub use program::{Program, other_code};
+pub use other_code::other_code;
+pub use program::Program;

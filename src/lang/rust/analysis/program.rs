@@ -1,30 +1,27 @@
 //! What a program as a whole can notice about itself.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::other_code::{other_code, other_file};
+use super::standard::{self, Sight};
 use crate::core::shrink::Options;
-use crate::lang::rust::names::{import_path, segment_name};
+
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::{VERBATIM, listed, unmarked, words};
 use crate::lang::rust::syntax::{Node, Tree, literal, macros};
 
-/// With any of these, the time of a drop can be seen or a value can change behind a `&`.
-const UNQUIET: &str = "Drop unsafe async RefCell OnceCell LazyCell UnsafeCell Mutex RwLock Once \
-    OnceLock LazyLock Condvar Barrier atomic mpsc thread_local Weak downgrade strong_count \
-    try_unwrap unwrap_or_clone into_inner make_mut OpenOptions LineWriter net pipe catch_unwind \
-    size_of_val align_of_val Any cfg cfg_attr ptr as_ptr ptr_eq set_var remove_var set_current_dir";
+/// The parts of the language and the prelude by which the time of a drop can be seen, or a value
+/// can change behind a `&`. `standard` has those that take a path.
+const UNQUIET: &str = "Drop unsafe async thread_local size_of_val align_of_val cfg cfg_attr";
 
-/// The same, for a program that has a word from each list.
-const UNQUIET_TOGETHER: [(&str, &str); 4] = [
-    ("thread", "spawn"),
-    ("cell", "Cell"),
-    ("process", "Command"),
-    ("Rc Arc", "get_mut"),
+/// The same for functions of a type, which an alias would hide from `standard`.
+const UNQUIET_TOGETHER: [(&str, &str); 2] = [
+    ("File", "create create_new options"),
+    (
+        "Rc Arc",
+        "get_mut make_mut downgrade strong_count try_unwrap unwrap_or_clone into_inner",
+    ),
 ];
-
-/// These change what a later read of a file finds.
-const FILE_CHANGES: &str = "write create create_new options copy rename remove_file remove_dir \
-    remove_dir_all create_dir create_dir_all hard_link symlink set_permissions DirBuilder";
 
 const OPERATOR_TRAITS: &str = "Add Sub Mul Div Rem Neg Not BitAnd BitOr BitXor Shl Shr Index IndexMut \
     Deref AddAssign SubAssign MulAssign DivAssign RemAssign BitAndAssign BitOrAssign BitXorAssign \
@@ -59,73 +56,46 @@ pub struct Program {
     pub sees_addresses: bool,
     /// The names of the types that it declares, or that its macros may, without their marks.
     pub own_types: FxHashSet<String>,
-    words: FxHashSet<String>,
+    /// Where in the input each flag above that costs much was set, and why.
+    pub cautions: Vec<(u32, String)>,
+    /// Each word, with the offset in the input of its first use.
+    words: FxHashMap<String, u32>,
 }
 
 impl Program {
-    pub fn of(tree: &Tree, options: &Options) -> Self {
+    /// If it `is_trusted`, it is taken not to look at itself with whatever means it has.
+    pub fn of(tree: &Tree, options: &Options, is_trusted: bool) -> Self {
         let mut program = Self::default();
-        for token in &tree.tokens {
-            match token.kind {
-                VERBATIM => program.words.extend(words(&token.text).map(str::to_owned)),
-                IDENT | UNSAFE_KW | ASYNC_KW if !program.words.contains(token.name()) => {
-                    program.words.insert(token.name().to_owned());
-                }
-                _ => {}
+        for token in tree.tokens.iter().rev() {
+            if matches!(token.kind, VERBATIM | IDENT | UNSAFE_KW | ASYNC_KW) {
+                let found = words(token.name()).map(|word| (word.to_owned(), token.origin));
+                program.words.extend(found);
             }
         }
-        let calls = |name: &str| {
-            let quoted = format!("{name}!");
-            tree.tokens
-                .iter()
-                .enumerate()
-                .any(|(at, token)| match token.kind {
-                    VERBATIM => token.text.contains(&quoted),
-                    _ => &*token.text == name && macros::is_call(&tree.tokens, at),
-                })
-        };
         program.own_types = own_types(tree);
         let has_main = tree.root().children().any(|item| item.is_named("main"));
         program.is_library = options.library || !has_main && !program.mentions("main");
         program.has_other_files = other_file(tree).is_some();
-        program.uses_other_code = other_code(tree).is_some();
+        if let Some((place, reason)) = other_code(tree) {
+            program.uses_other_code = true;
+            let message = format!("{reason}, so only rules that need no compiler apply");
+            program.cautions.push((place.tokens()[0].origin, message));
+        }
         program.entry_points = options
             .entry_points
             .iter()
             .cloned()
             .chain(["main".to_owned()])
             .collect();
-        program.names_types = program.mentions("type_name type_name_of_val module_path Backtrace");
+        program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
         program.reads_panics = program.is_library
             || program.uses_other_code
-            || program.mentions("catch_unwind set_hook take_hook spawn");
-        program.reads_positions = calls("line")
-            || calls("column")
-            || program.mentions("Location") && program.mentions("caller")
-            || program.mentions("set_hook");
+            || program.mentions("catch_unwind set_hook take_hook spawn spawn_scoped");
         program.prints_debug = program.reads_panics || prints_debug(tree);
-        program.sees_addresses = program.mentions("unsafe ptr")
-            || tree
-                .tokens
-                .iter()
-                .any(|token| token.kind == STRING && token.text.contains("p}"));
-        program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
-        let changes_files = program.mentions("fs")
-            && tree.tokens.iter().enumerate().any(|(at, token)| {
-                listed(FILE_CHANGES, &token.text) && !macros::is_call(&tree.tokens, at)
-            });
-        let has_pair =
-            |(one, other): &(&str, &str)| program.mentions(one) && program.mentions(other);
-        program.is_quiet = !(program.mentions(UNQUIET)
-            || UNQUIET_TOGETHER.iter().any(has_pair)
-            || changes_files
-            || program.mentions("StdinLock") && program.may_lock_twice
-            || program.mentions("BufWriter") && !program.writes_through_one_buffer(tree)
-            || program.uses_other_code
-            || program.names_types
-            || options.library
-            || program.sees_addresses
-            || program.is_library);
+        program.is_quiet = !program.is_library && !program.uses_other_code;
+        if !is_trusted {
+            program.find_observers(tree);
+        }
         program.silences_checks =
             program.mentions("arithmetic_overflow overflowing_literals unconditional_panic");
         let implements_comparison = tree.tokens.windows(2).any(|pair| {
@@ -138,6 +108,76 @@ impl Program {
                 && program.mentions(OPERATOR_TRAITS)
                 && may_implement_operator(tree);
         program
+    }
+
+    fn find_observers(&mut self, tree: &Tree) {
+        let named = |at: usize| (tree.tokens[at].origin, tree.tokens[at].name().to_owned());
+        let observers = standard::observers(tree);
+        let seeing = |least| {
+            observers
+                .iter()
+                .find(|it| it.1 >= least)
+                .map(|it| named(it.0))
+        };
+        let position = [
+            position_macro(tree).map(named),
+            self.first("caller").and(self.first("Location")),
+            self.first("set_hook"),
+        ];
+        let name = [
+            seeing(Sight::Everything),
+            self.first("module_path type_id"),
+            // Its `Debug` writes the name of its parameter.
+            self.first("PhantomData").filter(|_| self.prints_debug),
+        ];
+        let address = [self.first("unsafe"), pointer(tree).map(named)];
+        let has_own_buffer = self.writes_through_one_buffer(tree);
+        let timing = [
+            seeing(Sight::Timing),
+            self.first(UNQUIET),
+            self.first("StdinLock").filter(|_| self.may_lock_twice),
+            self.first("BufWriter").filter(|_| !has_own_buffer),
+        ];
+        let pairs = UNQUIET_TOGETHER.map(|(one, other)| self.first(one).and(self.first(other)));
+        self.sees_addresses = address.iter().any(Option::is_some);
+        let timing = [&timing[..], &pairs, &address].concat();
+        self.reads_positions = self.note(
+            &position,
+            "can print a place in the file, so the file stays as it is",
+        );
+        self.names_types = self.note(
+            &name,
+            "may see the names of types, so items keep their names and nothing moves",
+        );
+        // One reason is enough.
+        self.is_quiet = self.is_quiet
+            && !self.reads_positions
+            && !self.names_types
+            && !self.note(
+                &timing,
+                "may show when code runs or a value is dropped, so nothing moves",
+            );
+    }
+
+    /// Whether there is any of these causes. The first becomes a caution.
+    fn note(&mut self, causes: &[Option<(u32, String)>], effect: &str) -> bool {
+        let first = causes.iter().flatten().min();
+        let caution = first.map(|(origin, word)| (*origin, format!("`{word}` {effect}")));
+        self.cautions.extend(caution);
+        first.is_some()
+    }
+
+    /// The first use of any of these words.
+    pub fn first(&self, list: &str) -> Option<(u32, String)> {
+        let uses = list.split_whitespace();
+        uses.filter_map(|word| Some((*self.words.get(word)?, word.to_owned())))
+            .min()
+    }
+
+    /// Whether it can ask how much room a collection has.
+    pub fn sees_capacity(&self) -> bool {
+        let asks = |word: &String| word.contains("capacity") && word != "with_capacity";
+        self.sees_addresses || self.words.keys().any(asks)
     }
 
     /// Then the output is the same whenever that buffer is dropped, even by a panic.
@@ -155,7 +195,7 @@ impl Program {
     /// Whether any of these words is in the program.
     pub fn mentions(&self, list: &str) -> bool {
         list.split_whitespace()
-            .any(|word| self.words.contains(word))
+            .any(|word| self.words.contains_key(word))
     }
 
     /// Whether code in another file or crate may use this item, variant, field or member.
@@ -180,6 +220,39 @@ impl Program {
             };
         self.has_other_files || self.is_library && is_public
     }
+}
+
+/// A `line!` or `column!` that could not be settled.
+fn position_macro(tree: &Tree) -> Option<usize> {
+    (0..tree.tokens.len()).find(|&at| match &tree.tokens[at] {
+        token if token.kind == VERBATIM => ["line!", "column!"]
+            .iter()
+            .any(|it| token.text.contains(it)),
+        token => matches!(&*token.text, "line" | "column") && macros::is_call(&tree.tokens, at),
+    })
+}
+
+/// A token that makes or shows a raw pointer. Every function of `std`'s that does says so.
+fn pointer(tree: &Tree) -> Option<usize> {
+    let shows_one = |text: String| {
+        let mut holes = text.split('{').skip(1).filter_map(|it| it.split_once('}'));
+        holes.any(|(hole, _)| hole.contains(':') && hole.trim_end().ends_with('p'))
+    };
+    let declared: FxHashSet<&str> = tree.all(NAME).map(Node::word).collect();
+    let is_ours = |at: usize| {
+        declared.contains(tree.tokens[at].name()) && !tree.leaf(at).is_after(&[DOT, COLON2, COLON])
+    };
+    (1..tree.tokens.len()).find(|&at| match &tree.tokens[at] {
+        token if token.kind == STRING => literal::text(token).is_some_and(shows_one),
+        token if matches!(token.kind, CONST_KW | MUT_KW) => {
+            matches!(tree.tokens[at - 1].name(), "*" | "raw")
+        }
+        token if matches!(token.kind, IDENT | VERBATIM) && !token.marked => {
+            let mut parts = words(&token.text).flat_map(|word| word.split('_'));
+            parts.any(|part| matches!(part, "ptr" | "raw" | "addr" | "Pointer")) && !is_ours(at)
+        }
+        _ => false,
+    })
 }
 
 fn own_types(tree: &Tree) -> FxHashSet<String> {
@@ -267,87 +340,3 @@ fn only_use(value: Node<'_>) -> Option<Node<'_>> {
 fn locks_once(tree: &Tree) -> bool {
     only_handle(tree, "stdin").is_some_and(|it| it.parent().kind() == METHOD_CALL_EXPR)
 }
-
-fn other_file(tree: &Tree) -> Option<String> {
-    let module = tree
-        .all(MODULE)
-        .find(|module| module.has(SEMICOLON))
-        .and_then(Node::name);
-    let included = || tree.all(MACRO_CALL).find(|call| call.word() == "include");
-    module
-        .map(|name| format!("module `{}` is in another file", name.word()))
-        .or_else(|| included().map(|_| "`include!` reads another file".to_owned()))
-}
-
-/// Why the file cannot be built alone, if it uses code from elsewhere.
-pub fn other_code(tree: &Tree) -> Option<String> {
-    const BUILT_IN: &str = "std core alloc self super crate Self proc_macro test bool char str \
-        rustfmt clippy diagnostic";
-    let imported = tree
-        .all(USE_TREE)
-        .filter(|branch| !branch.has(USE_TREE_LIST))
-        .map(import_path);
-    let imported = imported
-        .filter(|path| path.len() > 1)
-        .filter_map(|mut path| path.pop());
-    let named = tree
-        .all(NAME)
-        .filter(|name| name.parent().kind() != IDENT_PAT);
-    let known: FxHashSet<&str> = named
-        .map(Node::word)
-        .chain(imported.map(segment_name))
-        .collect();
-    let is_crate = |name: &str| {
-        name.starts_with(char::is_lowercase)
-            && !listed(BUILT_IN, name)
-            && !literal::is_number_type(name)
-            && !macros::is_std(name)
-            && !known.contains(name)
-    };
-    let has_glob = tree.all(USE_TREE).any(|branch| branch.has(STAR));
-    let is_std_module = |name: &str| has_glob && listed(STD_MODULES, name);
-    let crates = tree
-        .root()
-        .descendants()
-        .filter_map(|node| match node.kind() {
-            EXTERN_CRATE => node
-                .name()
-                .map(Node::word)
-                .filter(|name| !listed(BUILT_IN, name)),
-            USE_TREE => import_path(node)
-                .first()
-                .map(|&first| segment_name(first))
-                .filter(|name| is_crate(name)),
-            PATH if node.parent().kind() == PATH
-                && !node.has(PATH)
-                && node.enclosing(USE).is_none() =>
-            {
-                Some(node.word()).filter(|name| is_crate(name))
-            }
-            _ => None,
-        });
-    let is_in_macro = |name: &str| {
-        tree.tokens
-            .windows(2)
-            .any(|pair| pair[0].kind == MOD_KW && pair[1].name() == name)
-    };
-    let outside = crates
-        .filter(|name| !is_std_module(name))
-        .find(|name| !is_in_macro(name));
-    let parent = || {
-        let is_super =
-            |leaf: &Node| leaf.enclosing(MODULE).is_none() && leaf.parent().kind() == NAME_REF;
-        tree.all(SUPER_KW)
-            .find(is_super)
-            .map(|_| "`super` is in another file".to_owned())
-    };
-    other_file(tree)
-        .or_else(|| outside.map(|name| format!("it uses the crate `{name}`")))
-        .or_else(parent)
-}
-
-/// The modules that a glob from `std` can bring.
-const STD_MODULES: &str = "any arch array ascii atomic backtrace borrow boxed btree_map btree_set cell \
-    clone cmp collections consts convert default env error ffi fmt fs future hash hash_map hash_set \
-    hint io iter marker mem mpsc net num ops option os panic path pin prelude primitive process ptr rc \
-    result slice string sync task thread time vec";

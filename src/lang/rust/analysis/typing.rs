@@ -242,9 +242,12 @@ impl<'t> Context<'t> {
 
     /// The free function of ours that a call calls.
     pub fn callee(&self, call: Node<'t>) -> Option<Node<'t>> {
-        self.names()
-            .definition(call.of(CALL_EXPR)?.expr()?.of(PATH_EXPR)?)?
+        let function = self
+            .names()
+            .definition(call.of(CALL_EXPR)?.expr()?.of(PATH_EXPR)?)?;
+        function
             .of(FN)
+            .filter(|it| !self.may_be_made_by_macro(it.name().map_or("", Node::word)))
     }
 
     /// Numbers and arithmetic on them, which the compiler works out and checks.

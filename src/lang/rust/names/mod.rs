@@ -64,6 +64,8 @@ pub struct Names {
     foreign: FxHashSet<Rc<str>>,
     /// Names inside macros that we cannot read. All that share such a name are renamed as one.
     loose: FxHashMap<Rc<str>, Vec<usize>>,
+    /// Types and modules that the tree does not show.
+    made_by_macros: FxHashSet<Rc<str>>,
     has_foreign_glob: bool,
 }
 
@@ -135,6 +137,7 @@ impl Names {
         path.segments()
             .first()
             .and_then(|first| first.name())
+            .filter(|name| !self.made_by_macros.contains(name.word()))
             .is_some_and(|name| name.operator() == IDENT && self.at(name.start()).is_none())
     }
 

@@ -30,6 +30,8 @@ pub fn read(tree: &Tree, names: &mut Names) {
     if regions.is_empty() {
         return;
     }
+    let made = macros::made_names(tree, &[STRUCT_KW, ENUM_KW, TYPE_KW, MOD_KW]);
+    names.made_by_macros = made.into_iter().map(Into::into).collect();
     let mut roles: FxHashMap<String, Vec<Role>> = FxHashMap::default();
     for symbol in &names.symbols {
         roles

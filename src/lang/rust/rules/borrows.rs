@@ -5,7 +5,7 @@ use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, placed};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
-use crate::lang::rust::syntax::token::listed;
+use crate::lang::rust::syntax::token::{MARK, listed};
 
 pub const RULES: &[Rule] = &[
     safe(
@@ -55,20 +55,23 @@ fn automatic_borrow<'t>(cx: &Context<'t>, outer: Node<'t>) -> Option<Edit> {
         FIELD_EXPR | INDEX_EXPR => {
             inner.kind() == REF_EXPR || cx.type_is(value, Type::is_reference)
         }
+        METHOD_CALL_EXPR if cx.has_hidden_impls() => false,
         METHOD_CALL_EXPR if cx.methods_named(name).is_empty() => {
             let is_owned_list =
                 |ty: &Type| !ty.is_reference() && (ty.element().is_some() || ty.is("String"));
+            // A reader has `bytes` and `split` too, and they take it, or a borrow of it, whole.
             listed(
-                "len iter iter_mut chars bytes push push_str pop swap sort is_empty contains get split insert",
+                "len iter iter_mut chars push push_str pop swap sort is_empty contains get insert",
                 name,
-            ) || inner.kind() == REF_EXPR
-                && cx.type_is(value, is_owned_list)
-                && !name.contains("into")
-                && !listed("map cmp min max eq", name)
-                && !(name == "clone" && inner.has(MUT_KW))
+            ) || listed("bytes split", name) && cx.type_is(value, Type::is_text)
+                || inner.kind() == REF_EXPR
+                    && cx.type_is(value, is_owned_list)
+                    && !name.contains("into")
+                    && !listed("map cmp min max eq", name)
+                    && !(name == "clone" && inner.has(MUT_KW))
         }
         METHOD_CALL_EXPR => {
-            matches!(cx.methods_named(name)[..], [only] if !only.parent().parent().has(FOR_KW))
+            matches!(cx.methods_named(name)[..], [only] if name.contains(MARK) && only.parent().parent().of(IMPL).is_some_and(|it| !it.has(FOR_KW)))
         }
         _ => false,
     };

@@ -1,9 +1,9 @@
 //! Shorter calls of `std`'s functions and methods.
 
-use super::idioms::{is_idle, std_method};
+use super::idioms::std_method;
 use super::iterators::{is_iterator, iterated};
 use super::punctuation::is_place;
-use super::record::{Rule, Stage::*, safe};
+use super::record::{Rule, Stage::*, bold, safe};
 use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
@@ -24,6 +24,15 @@ pub const RULES: &[Rule] = &[
             ),
         ],
         &[SameTypes.on(&[CALL_EXPR], constructor)],
+    ),
+    bold(
+        "capacities",
+        "Drops any capacity; wrong if it is too large to have, or if the program can see it.",
+        &[(
+            "f::<String>(String::with_capacity(n.unsigned_abs()as _))",
+            "f::<String>(String::new())",
+        )],
+        &[SameTypes.on(&[CALL_EXPR], any_capacity)],
     ),
     safe(
         "conversions",
@@ -84,34 +93,12 @@ fn std_function(cx: &Context, call: Node) -> Option<String> {
 fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
     let function = std_function(cx, call)?;
     let (owner, name) = function.split_once("::").unwrap_or(("", &function));
-    let is_capacity_idle = |size: Node<'t>| {
-        // A sum of `usize`s that overflows is too large a capacity in any case.
-        let mut parts = size.descendants().filter(|it| it.is_expr());
-        let is_sum = parts.all(|it| match it.kind() {
-            BIN_EXPR => {
-                matches!(it.operator(), PLUS | STAR | SHL | AMP | PIPE)
-                    && !it.enclosing(CAST_EXPR).is_some_and(|it| size.contains(it))
-                    || is_idle(cx, it)
-            }
-            PREFIX_EXPR => it.operator() == STAR,
-            METHOD_CALL_EXPR => std_method(cx, it) == Some("len"),
-            kind => matches!(
-                kind,
-                LITERAL | PATH_EXPR | FIELD_EXPR | PAREN_EXPR | CAST_EXPR | REF_EXPR | ARRAY_EXPR
-            ),
-        });
-        // A negative number becomes a capacity that panics.
-        let mut cast = size.find(CAST_EXPR).filter_map(Node::expr);
-        // Unsafe code may count on the room, as `set_len` does.
-        !cx.program.mentions("capacity")
-            && !cx.program.sees_addresses
-            && cast.all(|it| cx.is_never_negative(it))
-            && (is_idle(cx, size) || is_sum && !cx.program.overloads_operators)
-    };
+
     let (binds, code) = match (owner, name, &call.arguments()[..]) {
         ("Vec", "new", []) if cx.tree.is_std_macro("vec") => (Precedence::Postfix, code!["vec![]"]),
-        ("Vec" | "String" | "VecDeque" | "BinaryHeap", "with_capacity", &[size])
-            if is_capacity_idle(size) =>
+        // A `VecDeque` shows its capacity by where it wraps.
+        ("Vec" | "String" | "BinaryHeap", "with_capacity", &[size])
+            if !cx.program.sees_capacity() && is_modest(cx, size, 4) =>
         {
             (Precedence::Postfix, code![owner, "::new()"])
         }
@@ -162,6 +149,50 @@ fn constructor<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         _ => return None,
     };
     Some(Edit::expression(call, binds, code))
+}
+
+/// Whether a size does nothing, and is too small for a capacity to overflow.
+fn is_modest<'t>(cx: &Context<'t>, size: Node<'t>, depth: u8) -> bool {
+    let size = size.without_parentheses();
+    let is_part = |part: Node<'t>| depth > 0 && is_modest(cx, part, depth - 1);
+    let is_small = |it: Node| literal::integer(it).is_some_and(|(value, _)| value < 1 << 8);
+    let is_idle = || super::idioms::is_idle(cx, size);
+    match (size.kind(), size.operands()) {
+        (LITERAL, _) => literal::integer(size).is_some_and(|(value, _)| value < 1 << 32),
+        (_, Some([left, right])) => match size.operator() {
+            PLUS => is_part(left) && is_part(right),
+            STAR => is_part(left) && is_small(right) || is_small(left) && is_part(right),
+            SLASH | SHR => is_part(left) && is_small(right) && is_idle(),
+            _ => false,
+        },
+        (CAST_EXPR, _) => {
+            let is_narrow = |it| cx.type_is(it, |ty| ty.is("u8 u16 u32"));
+            size.expr().is_some_and(is_narrow) && is_idle()
+        }
+        (METHOD_CALL_EXPR, _) => {
+            let is_stored = |ty: &Type| ty.is_text() || ty.element().is_some();
+            let list = size
+                .receiver_of("len")
+                .filter(|_| std_method(cx, size).is_some());
+            list.is_some_and(|it| cx.type_is(it, is_stored)) && is_idle()
+        }
+        (PATH_EXPR, _) => {
+            let definition = cx.names().definition(size).filter(|it| !it.has(MUT_KW));
+            let owner = definition.and_then(|it| it.of(CONST).or(it.parent().of(LET_STMT)));
+            owner.and_then(Node::expr).is_some_and(is_part)
+        }
+        _ => false,
+    }
+}
+
+/// `Vec::with_capacity(a)` → `Vec::new()`
+fn any_capacity<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
+    let function = std_function(cx, call)?;
+    function
+        .strip_suffix("::with_capacity")
+        .filter(|_| call.arguments().len() == 1)?;
+    let name = call.expr()?.segments().pop()?;
+    Some(Edit::splice(name.start()..call.end(), code!["new()"]))
 }
 
 /// The `&str` that an expression makes a `String` of.

@@ -378,7 +378,13 @@ fn join_prints<'t>(cx: &Context<'t>, statement: Node<'t>, may_fail: Option<bool>
                     && !format.given().any(disturbs)
         }
     };
-    if !format.given().all(can_wait) || !later.given().all(can_hurry) {
+    // A width or a precision that is too large panics before anything is written.
+    let is_count = |setting: &Setting| matches!(setting, Setting::Count(_));
+    let has_counts = later.holes().any(|hole| hole.options.iter().any(is_count));
+    if has_counts && may_fail != Some(true)
+        || !format.given().all(can_wait)
+        || !later.given().all(can_hurry)
+    {
         return None;
     }
     let earlier = format.values.len();

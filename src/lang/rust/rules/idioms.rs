@@ -109,7 +109,8 @@ fn panic_message<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
                 // A failure would call `fmt`, and `!=` calls `ne`.
                 [_, _]
                     if !cx.methods_named("ne").is_empty()
-                        || !cx.is_quiet() && !cx.methods_named("fmt").is_empty() =>
+                        || !cx.is_quiet() && !cx.methods_named("fmt").is_empty()
+                        || !cx.drops_unseen(call) && call.parent().kind() != EXPR_STMT =>
                 {
                     return None;
                 }

@@ -66,6 +66,7 @@ fn elided_lifetime<'t>(cx: &Context<'t>, parameter: Node<'t>) -> Option<Edit> {
         _ => uses.len() > 1,
     };
     if is_hopeless
+        || uses.iter().copied().any(is_part_of_type)
         || parameter.has(COLON)
         || cx.program.is_seen_outside(owner)
         || cx.program.is_library
@@ -82,6 +83,12 @@ fn elided_lifetime<'t>(cx: &Context<'t>, parameter: Node<'t>) -> Option<Edit> {
     )
 }
 
+/// In `fn(&'a A)` and `Fn(&'a A)`, no lifetime would mean every lifetime, which is another type.
+fn is_part_of_type(lifetime: Node) -> bool {
+    let is_callable = |it: Node| it.kind() == FN_PTR_TYPE || it.has(PARENTHESIZED_ARG_LIST);
+    lifetime.ancestors().any(is_callable)
+}
+
 /// `const A:&'static str` → `const A:&str`, `f:&mut Formatter<'_>` → `f:&mut Formatter`
 fn implied_lifetime(cx: &Context, name: Node) -> Option<Edit> {
     let owner = name
@@ -89,6 +96,7 @@ fn implied_lifetime(cx: &Context, name: Node) -> Option<Edit> {
         .find(|it| it.is_item() || it.kind() == LET_STMT)?;
     let holder = name.parent();
     match (name.word(), holder.kind()) {
+        ("'static", _) if is_part_of_type(name) => None,
         ("'_", REF_TYPE) => Some(Edit::remove(name)),
         ("'_", LIFETIME_ARG) if owner.kind() != IMPL => Some(match holder.parent().split::<1>() {
             Some(_) => Edit::remove(holder.parent()),

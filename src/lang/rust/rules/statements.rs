@@ -67,7 +67,11 @@ fn unused_let<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     {
         return Some(Edit::remove(statement));
     }
-    let drops_alike = pattern.kind() == WILDCARD_PAT || cx.drops_unseen(value);
+    // A `let` keeps alive the temporaries that its value borrows.
+    let extends_nothing = value.kind() == METHOD_CALL_EXPR
+        || cx.is_output(value)
+        || value.kind() == CALL_EXPR && !value.holds(&[REF_EXPR, MACRO_EXPR]);
+    let drops_alike = pattern.kind() == WILDCARD_PAT && extends_nothing || cx.drops_unseen(value);
     let keeps_type =
         statement.ty().is_none() && (pattern.range().len() < 3) || cx.type_of(value).is_some();
     // A use that has only just gone may be what gave its numbers their type.
@@ -127,7 +131,7 @@ fn first_push<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     );
     let next = statement.following().next()?.of(EXPR_STMT)?;
     let call = next.expr().filter(|it| {
-        it.is_named("push") && it.start() == next.start() && !cx.program.mentions("capacity")
+        it.is_named("push") && it.start() == next.start() && !cx.program.sees_capacity()
     })?;
     let [element] = call.arguments()[..] else {
         return None;

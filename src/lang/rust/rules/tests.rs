@@ -35,7 +35,7 @@ fn run_stage(
 /// Runs these rules together, as if the compiler had given every binding the type `ty`.
 fn rewritten_by(names: &[&str], source: &str, ty: Option<&str>) -> String {
     let mut current = Candidate::new(parse(source.as_bytes(), Edition::E2021).unwrap());
-    let program = Program::of(&current.tree, &Options::default());
+    let program = Program::of(&current.tree, &Options::default(), false);
     let is_named = |site: Site| names.contains(&site.rewrite.name);
     let gate = Gate::filtered(false, &is_named);
     let groups = mark::renamable(&current.tree, &program);
@@ -50,7 +50,7 @@ fn rewritten_by(names: &[&str], source: &str, ty: Option<&str>) -> String {
 
 fn rewritten(name: &str, source: &str) -> String {
     let mut current = Candidate::new(parse(source.as_bytes(), Edition::E2021).unwrap());
-    let program = Program::of(&current.tree, &Options::default());
+    let program = Program::of(&current.tree, &Options::default(), false);
     let is_named = |site: Site| site.rewrite.name == name;
     let gate = Gate::filtered(true, &is_named);
     let run = |current: &mut Candidate, stage: &[Stage]| {

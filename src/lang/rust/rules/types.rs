@@ -265,7 +265,8 @@ fn unused_variant<'t>(cx: &Context<'t>, variant: Node<'t>) -> Option<Edit> {
     let is_used = |it: Node<'t>| it.name().is_some_and(|name| cx.count(name.word()) > 1);
     let is_observed = cx
         .program
-        .mentions("size_of size_of_val align_of discriminant Hash transmute")
+        .mentions("size_of align_of discriminant Hash Hasher")
+        || cx.program.sees_capacity()
         || !cx.program.is_quiet
         || cx.names().is_hidden_from_us(&symbol.name);
     (!is_observed

@@ -1,6 +1,6 @@
 //! The records of the rules that the driver applies itself, to a file as a whole.
 
-use super::record::{Rule, safe};
+use super::record::{Rule, bold, safe};
 
 pub const SPACING: Rule = safe(
     "spacing",
@@ -51,4 +51,15 @@ pub const MACROS: Rule = safe(
     &[],
 );
 
-pub const RULES: &[Rule] = &[SPACING, NAMES, MEMBER_NAMES, PATHS, MACROS];
+pub const UNOBSERVED: Rule = bold(
+    "unobserved",
+    "Shrinks a program that could see its own drops, addresses, names or lines as if it could not; \
+     wrong if it looks.",
+    &[(
+        "fn main(){let a=std::cell::Cell::new(1);let b=a.get();print!(\"{b}\")}",
+        "fn main(){print!(\"{}\",std::cell::Cell::new(1).get())}",
+    )],
+    &[],
+);
+
+pub const RULES: &[Rule] = &[SPACING, NAMES, MEMBER_NAMES, PATHS, MACROS, UNOBSERVED];

@@ -148,7 +148,7 @@ mod tests {
             // The binding is a `&mut`, but the `Option` is owned, so `unwrap` makes no copy.
             (
                 r#"fn main(){let mut a=vec![1u8];let b=match a.get_mut(0){Some(c)=>c,_=>todo!()};*b+=1;*b+=1;print!("{a:?}")}"#,
-                r#"fn main(){let mut a=vec![1u8];let b=a.get_mut(0).unwrap();*b+=1;*b+=1;print!("{a:?}")}"#,
+                r#"fn main(){let mut a=[1u8];let b=a.get_mut(0).unwrap();*b+=1;*b+=1;print!("{a:?}")}"#,
             ),
             // `main` needs the `Debug`, and nothing needs the `Clone`.
             (

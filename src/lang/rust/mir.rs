@@ -232,6 +232,7 @@ fn owner(header: &str) -> String {
 
 fn constant_type(value: &str) -> Option<&str> {
     match value.chars().next()? {
+        'Z' => value.strip_prefix("ZeroSized: "),
         '"' => Some("&str"),
         '\'' => Some("char"),
         't' | 'f' if matches!(value, "true" | "false") => Some("bool"),

@@ -6,9 +6,10 @@ use std::time::Duration;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
 
+use crate::core::shrink::Options;
 use crate::core::source::{Lang, Score};
 use crate::host::hole::{JudgeName, Rules, Shard, checked_limit};
-use crate::host::judge::Judge;
+use crate::host::languages::{Pack, Wishes};
 use crate::host::report::Format;
 use crate::lang::python::pack::Packer;
 use crate::lang::rust::Edition;
@@ -114,15 +115,18 @@ pub struct Search {
     /// Pack Python where that measures smaller and the judge allows it
     #[arg(long, value_name = "PACKER", default_value = "none", value_parser = pack_parser())]
     pub pack: Pack,
-    /// What to make small
-    #[arg(long, value_enum, default_value_t)]
-    pub score: Score,
+    /// What to make small [default: what the hole counts, or else bytes]
+    #[arg(long, value_enum)]
+    pub score: Option<Score>,
     /// Scales how many candidates are tried; 0 is one pass with no search
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(..=10_000))]
     pub effort: u32,
     /// Tell on standard error what each choice and rewrite saved
     #[arg(long)]
     pub explain: bool,
+    /// Turn a rule off; `golf rules` lists them
+    #[arg(long, value_name = "RULE")]
+    pub skip: Vec<String>,
 }
 
 /// How solutions are built and started.
@@ -153,15 +157,21 @@ pub struct Min {
     /// Verify with this shell command; `{}` is the candidate's path, and exit 0 accepts
     #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
     pub test: Option<String>,
+    /// Verify on inputs from this shell command, which is given a seed; the original answers them
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub generator: Option<String>,
     /// Keep what importers can see
     #[arg(long)]
     pub library: bool,
+    /// Keep this entry point, and all that it reaches
+    #[arg(long, value_name = "NAME")]
+    pub keep: Vec<String>,
     /// Add rewrites that only --cases or --test can vouch for
     #[arg(long)]
     pub bold: bool,
-    /// Whose rules to run, compare and pack by
-    #[arg(long, value_enum, default_value_t)]
-    pub judge: JudgeName,
+    /// Whose rules to run, compare and pack by [default: the hole's, or else exact]
+    #[arg(long, value_enum)]
+    pub judge: Option<JudgeName>,
     /// The language, where a file's name does not tell
     #[arg(long)]
     pub lang: Option<Lang>,
@@ -284,13 +294,6 @@ pub struct Play {
     pub script: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Pack {
-    None,
-    Auto,
-    Only(Packer),
-}
-
 fn pack_parser() -> impl TypedValueParser<Value = Pack> {
     let names = ["none", "auto"]
         .into_iter()
@@ -317,23 +320,20 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 impl Search {
-    /// The packers that were asked for and that can be of use under this judge.
-    pub fn packers(&self, judge: &Judge) -> Vec<Packer> {
-        let has_zlib = !judge.rules.judge.hidden_modules().contains(&"zlib")
-            && judge.objection(b"import zlib").is_none();
-        let wanted = |packer: &Packer| match self.pack {
-            Pack::None => false,
-            Pack::Only(only) => only == *packer,
-            Pack::Auto => {
-                self.score == Score::Chars || !matches!(packer, Packer::Chars2 | Packer::Chars3)
-            }
-        };
-        let possible =
-            |packer: &Packer| judge.lang == Lang::Py && (has_zlib || *packer != Packer::Deflate);
-        Packer::ALL
-            .into_iter()
-            .filter(wanted)
-            .filter(possible)
-            .collect()
+    pub fn wishes(&self, score: Score) -> Wishes {
+        Wishes {
+            pack: self.pack,
+            score,
+            python: None,
+        }
+    }
+
+    pub fn options(&self, score: Score) -> Options {
+        Options {
+            effort: self.effort,
+            score,
+            unexplained: !self.explain,
+            ..Options::default()
+        }
     }
 }

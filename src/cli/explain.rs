@@ -2,11 +2,13 @@
 
 use std::fmt::Write;
 
-use super::args::{Pack, Search};
+use super::args::Search;
 use super::output;
 use crate::core::search::{Polished, Winner};
 use crate::core::source::Score;
 use crate::core::text::counted;
+use crate::host::languages::Pack;
+use crate::host::minimise::Evidence;
 
 const CHOICE_SHOWN: usize = 60;
 
@@ -21,6 +23,19 @@ pub fn sizes(code: &[u8]) -> String {
             counted(bytes, "byte"),
             counted(chars, "character")
         )
+    }
+}
+
+/// The end of a summary.
+pub fn evidence(evidence: &Evidence) -> String {
+    let known = counted(evidence.cases, "case");
+    match *evidence {
+        Evidence { unseen: 1.., .. } => {
+            format!(", verified on {known} and {} unseen", evidence.unseen)
+        }
+        Evidence { cases: 1.., .. } => format!(", verified on {known}"),
+        Evidence { tested: true, .. } => ", verified".to_owned(),
+        _ => String::new(),
     }
 }
 
@@ -86,7 +101,7 @@ pub fn savings(source: &[u8], polished: &Polished) -> String {
                 "{:+}",
                 code.len() as isize - polished.shrunk.code.len() as isize
             ),
-            &format!("packing with {}", packer.name()),
+            &format!("packing with {packer}"),
         );
     }
     text += &line(polished.code().len().to_string(), "bytes in the end");
@@ -98,7 +113,7 @@ pub fn savings(source: &[u8], polished: &Polished) -> String {
     }) {
         text += &line(
             String::new(),
-            &format!("(not used: {} gives about {size})", packer.name()),
+            &format!("(not used: {packer} gives about {size})"),
         );
     }
     text.trim_end().to_owned()

@@ -1,28 +1,24 @@
 //! `golf gen`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use rayon::prelude::*;
 
 use super::args::Generate;
 use super::progress::Progress;
 use super::{Status, explain, output};
-use crate::core::search::{
-    Entrant, Examiner, Shrinker, Standings, Target, Tournament, Trial, Winner,
-};
-use crate::core::shrink::Options;
-use crate::core::source::{Lang, Score, decode_text};
-use crate::core::template::Template;
+use crate::core::problem::{Best, ROUNDS};
+use crate::core::search::{Standings, Winner};
+use crate::core::source::{Lang, Score};
 use crate::core::text::{counted, visible};
 use crate::host::files;
+use crate::host::generate::{Generation, Shelf, Stored};
 use crate::host::hole::{Hole, Project, SourceFile, Suite};
 use crate::host::judge::{Judge, Verdict};
 use crate::host::report::{describe_failure, render_table};
 use crate::host::toolchain::Toolchains;
-
-/// Each winner that fails late adds its case to the suite, and the search runs again.
-const ROUNDS: usize = 20;
 
 pub fn run(args: &Generate, toolchains: &Toolchains) -> Result<Status> {
     let project = Project::find()?;
@@ -64,14 +60,13 @@ pub fn run(args: &Generate, toolchains: &Toolchains) -> Result<Status> {
 
 /// A shard passes over holes with nothing to generate; a hole asked for by itself must have something.
 fn languages(args: &Generate, hole: &Hole, templates: &[SourceFile]) -> Result<Vec<Lang>> {
-    let has = |lang: &Lang| {
-        args.lang.is_none_or(|wanted| wanted == *lang)
-            && templates.iter().any(|file| file.lang == *lang)
-    };
-    let languages: Vec<Lang> = [Lang::Py, Lang::Rs].into_iter().filter(has).collect();
+    let languages: BTreeSet<Lang> = templates.iter().map(|file| file.lang).collect();
+    let is_wanted = |lang: &Lang| args.lang.is_none_or(|wanted| wanted == *lang);
+    let languages: Vec<Lang> = languages.into_iter().filter(is_wanted).collect();
     let kind = args
         .lang
         .map_or(".py or .rs".to_owned(), |lang| format!(".{lang}"));
+    let flags: Vec<String> = languages.iter().map(|it| format!("--lang {it}")).collect();
     ensure!(
         !languages.is_empty() || args.shard.is_some(),
         "hole `{}` has no {kind} file in its templates/ folder",
@@ -79,8 +74,9 @@ fn languages(args: &Generate, hole: &Hole, templates: &[SourceFile]) -> Result<V
     );
     ensure!(
         languages.len() < 2 || args.write && args.output.is_none(),
-        "hole `{}` has templates in two languages; choose with --lang py or --lang rs",
-        hole.name
+        "hole `{}` has templates in several languages; choose with {}",
+        hole.name,
+        flags.join(" or ")
     );
     Ok(languages)
 }
@@ -95,125 +91,62 @@ struct Job<'a> {
 impl Job<'_> {
     fn run(&self, templates: &[&SourceFile]) -> Result<Status> {
         let (args, Suite { hole, toolchains }) = (self.args, self.suite);
-        let outlet = Outlet {
-            generated: if args.write {
-                Some(hole.writable_folder()?.join(self.file_name()))
-            } else {
-                None
-            },
-            file: args.output.clone(),
-            prints: !args.write && !args.all && args.output.is_none(),
-        };
+        let folder = args.write.then(|| hole.writable_folder()).transpose()?;
         let judge = Judge {
             rules: &hole.manifest.rules,
             toolchains,
             lang: self.lang,
             cold: args.running.cold,
         };
-        let rustc = (self.lang == Lang::Rs).then(|| judge.rustc()).transpose()?;
-        let target = match (&rustc, hole.manifest.python) {
-            (Some(rustc), _) => Target::Rust(rustc.edition, Some(rustc)),
-            (None, Some(newest)) => Target::Python(toolchains.python()?.version.min(newest)),
-            (None, None) => Target::Python(toolchains.python()?.version),
-        };
-        let mut examiner = Examiner::new(judge, self.suite)?;
-        let shrinker = self.shrinker(target, &examiner);
-        let entrants: Vec<Entrant> = templates
-            .iter()
-            .map(|file| entrant(file, &shrinker))
-            .collect::<Result<_>>()?;
+        let (search, score) = (&args.search, self.score());
+        let progress = Progress::start(&self.title(), 0);
+        let settings = (
+            search.wishes(score),
+            search.options(score),
+            &search.skip[..],
+        );
+        let generation = Generation::prepare(judge, self.suite, templates, settings, &progress)?;
         output::warn_once_if_unconfined();
+        let shelf = folder.map(|folder| generation.shelf(hole, folder));
+        let outlet = Outlet {
+            shelf: shelf.transpose()?,
+            file: args.output.clone(),
+            prints: !args.write && !args.all && args.output.is_none(),
+        };
+        let rescue = outlet.clone();
+        progress.on_interrupt(score, Arc::new(move |best| rescue.emit_unfinished(best)));
 
-        let (standings, winner) = self.search(&entrants, &shrinker, &mut examiner, &outlet)?;
-        if args.all {
-            output::print_styled(&listing(&standings))?;
+        let (standings, winner) = generation.run(&progress)?;
+        let verdicts = args.all.then(|| generation.verdicts(&standings, &progress));
+        drop(progress);
+        if let Some(verdicts) = verdicts {
+            output::print_styled(&listing(&standings, &verdicts?))?;
         }
         let Some(winner) = winner else {
-            return self.explain_defeat(&standings, &examiner);
+            return self.explain_defeat(&standings, &generation);
         };
-        outlet.emit(winner.polished.code())?;
-        self.summarise(&winner, standings.len(), &outlet);
+        let written = outlet.emit(winner.polished.code())?;
+        self.summarise(&winner, standings.len(), &written);
         Ok(self.hold_to_budget(winner.polished.code()))
-    }
-
-    fn search<'e>(
-        &self,
-        entrants: &'e [Entrant],
-        shrinker: &Shrinker,
-        examiner: &mut Examiner,
-        outlet: &Outlet,
-    ) -> Result<(Standings<'e>, Option<Winner<'e>>)> {
-        let variants = entrants
-            .iter()
-            .map(|entrant| entrant.variants_tried(shrinker))
-            .sum();
-        let (mut standings, mut winner) = (Standings::new(), None);
-        for _ in 0..ROUNDS {
-            let progress = Progress::start(&self.title(), variants);
-            let judge = |code: &[u8]| {
-                let verdict = examiner.screen(code)?;
-                if verdict == Verdict::Pass {
-                    let (outlet, code) = (outlet.clone(), code.to_vec());
-                    progress.offer(shrinker.size(&code), move || outlet.emit_unfinished(&code));
-                }
-                Ok(verdict)
-            };
-            let tournament = Tournament {
-                entrants,
-                shrinker,
-                judge: &judge,
-                tick: &|| progress.tick(),
-            };
-            standings = tournament.heats()?;
-            let Some(finalist) = tournament.finals(&standings)? else {
-                break;
-            };
-            if examiner.confirms(finalist.polished.code())? {
-                winner = Some(finalist);
-                break;
-            }
-        }
-        if self.args.all {
-            let _progress = Progress::start("judging the rest", 1);
-            let judge = |(_, trial): &mut (_, Trial)| {
-                examiner
-                    .screen(&trial.code)
-                    .map(|verdict| trial.verdict = Some(verdict))
-            };
-            standings.par_iter_mut().try_for_each(judge)?;
-        }
-        Ok((standings, winner))
     }
 
     fn title(&self) -> String {
         format!("{} {}", self.suite.hole.name, self.lang)
     }
 
-    fn file_name(&self) -> PathBuf {
-        format!("solutions/generated.{}", self.lang).into()
+    fn score(&self) -> Score {
+        self.args
+            .search
+            .score
+            .unwrap_or(self.suite.hole.manifest.score)
     }
 
-    fn shrinker<'t>(&self, target: Target<'t>, examiner: &Examiner) -> Shrinker<'t> {
-        let (search, judge) = (&self.args.search, examiner.judge.rules.judge);
-        let options = Options {
-            effort: search.effort,
-            score: search.score,
-            library: false,
-            entry_points: judge.entry_points(),
-            may_crash: judge.ignores_exit_status(),
-            verified: true,
-            unexplained: !self.args.search.explain,
-            ..Options::default()
-        };
-        Shrinker {
-            target,
-            options,
-            bold: examiner.can_vouch_for_bold(),
-            packers: search.packers(&examiner.judge),
-        }
+    fn budget(&self) -> Option<usize> {
+        let file = PathBuf::from(format!("generated.{}", self.lang));
+        self.suite.hole.budget_for(&file, self.lang)
     }
 
-    fn summarise(&self, winner: &Winner, variants: usize, outlet: &Outlet) {
+    fn summarise(&self, winner: &Winner, variants: usize, written: &str) {
         let (title, polished) = (self.title(), &winner.polished);
         if self.args.search.explain {
             output::say(explain::choices(winner));
@@ -227,28 +160,23 @@ impl Job<'_> {
             explain::sizes(polished.code()),
             counted(variants, "variant"),
         );
-        let written = outlet
-            .generated
-            .as_ref()
-            .map(|path| format!(", written to {}", path.display()));
         output::say(format!(
-            "{title}: {sizes}, verified, the best of {variants}{}",
-            written.unwrap_or_default()
+            "{title}: {sizes}, verified, the best of {variants}{written}"
         ));
     }
 
     fn hold_to_budget(&self, code: &[u8]) -> Status {
-        let budget = self.suite.hole.budget_for(&self.file_name(), self.lang);
-        let Some(budget) = budget.filter(|&budget| code.len() > budget) else {
+        let counted_by = self.suite.hole.manifest.score;
+        let Some(budget) = self.budget().filter(|&budget| counted_by.of(code) > budget) else {
             return Status::Good;
         };
         output::say(format!(
             "{}: that is over the budget of {budget}",
             self.title()
         ));
-        // A search that was cut short, or that counts characters, is not expected to reach it.
+        // A search that was cut short, or that counts something else, is not expected to reach it.
         let search = &self.args.search;
-        let is_full_search = search.effort > 0 && search.score == Score::Bytes;
+        let is_full_search = search.effort > 0 && self.score() == counted_by;
         if self.args.write || is_full_search {
             Status::Failed
         } else {
@@ -256,11 +184,7 @@ impl Job<'_> {
         }
     }
 
-    fn explain_defeat(
-        &self,
-        standings: &Standings,
-        Examiner { judge, cases, .. }: &Examiner,
-    ) -> Result<Status> {
+    fn explain_defeat(&self, standings: &Standings, generation: &Generation) -> Result<Status> {
         let title = self.title();
         if standings.iter().any(|(_, trial)| trial.passed()) {
             output::say(format!(
@@ -276,10 +200,11 @@ impl Job<'_> {
             .iter()
             .find(|(entrant, trial)| trial.picks == entrant.template.first());
         if let Some((entrant, first)) = first
-            && let Some(failure) = judge.check(&first.code, cases)?
+            && let Some(failure) = generation.failure_of(&first.code)?
         {
             let name = format!("the first variant of {}", entrant.path.display());
-            let detail = failure.detail(judge.rules, self.suite.hole.game());
+            let hole = self.suite.hole;
+            let detail = failure.detail(&hole.manifest.rules, hole.game());
             output::say_styled(&describe_failure(&name, failure.verdict, &detail));
         }
         Ok(Status::Failed)
@@ -289,81 +214,57 @@ impl Job<'_> {
 /// Where the program goes.
 #[derive(Clone)]
 struct Outlet {
-    generated: Option<PathBuf>,
+    shelf: Option<Shelf>,
     file: Option<PathBuf>,
     prints: bool,
 }
 
 impl Outlet {
-    fn emit(&self, code: &[u8]) -> Result<()> {
-        self.generated
-            .iter()
-            .chain(&self.file)
-            .try_for_each(|path| files::write(path, code))?;
-        if self.prints {
-            output::emit_code(code, None)
-        } else {
-            Ok(())
+    /// Returns what the summary says of the hole's solutions.
+    fn emit(&self, code: &[u8]) -> Result<String> {
+        if self.prints || self.file.is_some() {
+            output::emit_code(code, self.file.as_deref())?;
         }
+        let Some(shelf) = &self.shelf else {
+            return Ok(String::new());
+        };
+        let written = format!(", written to {}", shelf.generated.display());
+        Ok(match shelf.store(code)? {
+            Stored::OverBudget => ", not written".to_owned(),
+            Stored::Written => written,
+            Stored::Displaced(best) => format!(
+                "{written}; the solution there was shorter, and the shortest is kept as {}",
+                best.display()
+            ),
+        })
     }
 
-    /// An interrupted search does not replace a solution that is as small.
-    fn emit_unfinished(mut self, code: &[u8]) -> Result<()> {
-        self.generated.take_if(|path| {
-            path.metadata()
-                .is_ok_and(|old| old.len() <= code.len() as u64)
-        });
-        self.emit(code)
+    /// An interrupted search stores only what is confirmed, and better than what is there.
+    fn emit_unfinished(&self, best: &Best) -> Result<()> {
+        let mut outlet = self.clone();
+        (outlet.shelf).take_if(|shelf| !best.is_confirmed || !shelf.is_bettered_by(&best.code));
+        outlet.emit(&best.code).map(drop)
     }
 }
 
-/// Some variants may fail to parse, but a template in which none does has a mistake.
-fn entrant(file: &SourceFile, shrinker: &Shrinker) -> Result<Entrant> {
-    let template = decode_text(&file.code)
-        .and_then(Template::parse)
-        .map_err(|error| error.in_file(&file.path))?;
-    let entrant = Entrant {
-        path: file.path.clone(),
-        template,
-    };
-    let template = &entrant.template;
-    let sketch = |picks: &[usize]| shrinker.sketch(template.render(picks).as_bytes());
-    if let Err(error) = sketch(&template.first()) {
-        let error = template
-            .locate(&template.first(), error)
-            .in_file(&file.path);
-        ensure!(
-            template
-                .variants()
-                .take(entrant.variants_tried(shrinker))
-                .any(|picks| sketch(&picks).is_ok()),
-            error
-        );
-    }
-    Ok(entrant)
-}
-
-fn listing(standings: &Standings) -> String {
-    let row = |(entrant, trial): &(&Entrant, Trial)| {
+fn listing(standings: &Standings, verdicts: &[Verdict]) -> String {
+    let rows = standings.iter().zip(verdicts);
+    let rows = rows.map(|((entrant, trial), verdict)| {
         let picks: Vec<String> = entrant
             .template
             .reached(&trial.picks)
             .iter()
             .map(|&choice| (trial.picks[choice] + 1).to_string())
             .collect();
-        let verdict = trial
-            .verdict
-            .map(|verdict| verdict.to_string())
-            .unwrap_or_default();
         vec![
             trial.size.to_string(),
-            verdict,
+            verdict.to_string(),
             visible(files::name_of(&entrant.path)),
             picks.join(" "),
         ]
-    };
+    });
     render_table(
         &["size", "verdict", "template", "choices"].map(str::to_owned),
-        &standings.iter().map(row).collect::<Vec<_>>(),
+        &rows.collect::<Vec<_>>(),
     )
 }

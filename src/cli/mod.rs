@@ -5,7 +5,6 @@ mod check;
 mod explain;
 mod generate;
 mod min;
-mod oracle;
 mod output;
 mod play;
 mod progress;

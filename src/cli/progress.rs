@@ -1,13 +1,16 @@
 //! A progress bar on a terminal, and the best result so far, which Ctrl-C still gives.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::output;
-use crate::host::process;
+use crate::core::problem::{Best, Watcher};
+use crate::core::source::Score;
+use crate::core::text::visible;
+use crate::host::{notice, process};
 
 /// With no terminal, a search that has run this long reports each improvement on a line.
 const LONG_SEARCH: Duration = Duration::from_secs(10);
@@ -22,48 +25,71 @@ pub fn with_bar_hidden<T>(print: impl FnOnce() -> T) -> T {
     }
 }
 
+/// Puts a result where it belongs.
+pub type Outlet = Arc<dyn Fn(&Best) -> Result<()> + Send + Sync>;
+
 pub struct Progress {
     bar: ProgressBar,
-    best: Mutex<usize>,
+    title: String,
+    /// What counts, and what is done with the best on Ctrl-C.
+    rescue: Mutex<Option<(Score, Outlet)>>,
 }
 
 impl Progress {
     pub fn start(title: &str, steps: usize) -> Self {
-        let layout = if steps > 1 {
-            "{spinner} {prefix} [{bar:24}] {pos}/{len} {count} {msg}"
-        } else {
-            "{spinner} {prefix} {count} {msg}"
+        let progress = Self {
+            bar: ProgressBar::new(0),
+            title: visible(title),
+            rescue: Mutex::default(),
         };
-        let style = ProgressStyle::with_template(layout)
-            .expect("a valid template")
-            .with_key("count", |_: &_, out: &mut dyn std::fmt::Write| {
-                let _ = out.write_str(&crate::host::notice::under_way());
-            })
-            .progress_chars("=> ");
-        let bar = ProgressBar::new(steps as u64)
-            .with_style(style)
-            .with_prefix(crate::core::text::visible(title));
-        if !bar.is_hidden() {
-            bar.enable_steady_tick(Duration::from_millis(120));
+        progress.show(progress.title.clone(), steps);
+        if !progress.bar.is_hidden() {
+            progress.bar.enable_steady_tick(Duration::from_millis(120));
         }
-        *SHOWN.lock().expect("no holder panics") = Some(bar.clone());
-        Self {
-            bar,
-            best: Mutex::new(usize::MAX),
-        }
+        *SHOWN.lock().expect("no holder panics") = Some(progress.bar.clone());
+        progress
     }
 
     pub fn tick(&self) {
         self.bar.inc(1);
     }
 
-    /// Notes a program that passed. If it is the smallest yet, `emit` runs on Ctrl-C.
-    pub fn offer(&self, size: usize, emit: impl FnOnce() -> Result<()> + Send + 'static) {
-        let mut best = self.best.lock().expect("no holder panics");
-        if size >= *best {
-            return;
-        }
-        *best = size;
+    pub fn on_interrupt(&self, score: Score, outlet: Outlet) {
+        *self.rescue.lock().expect("no holder panics") = Some((score, outlet));
+    }
+
+    fn show(&self, prefix: String, steps: usize) {
+        let layout = if steps > 1 {
+            "{spinner} {prefix} [{bar:24}] {pos}/{len} {count} {msg}"
+        } else {
+            "{spinner} {prefix} {elapsed} {count} {msg}"
+        };
+        let style = ProgressStyle::with_template(layout).expect("a valid template");
+        let count = |_: &_, out: &mut dyn std::fmt::Write| _ = out.write_str(&notice::under_way());
+        self.bar
+            .set_style(style.with_key("count", count).progress_chars("=> "));
+        self.bar.set_prefix(prefix);
+        self.bar.set_length(steps as u64);
+        self.bar.set_position(0);
+    }
+}
+
+impl Watcher for Progress {
+    fn stage(&self, title: &str, steps: usize) {
+        self.show(format!("{}: {title}", self.title), steps);
+    }
+
+    fn advance(&self, steps: usize) {
+        self.bar.inc(steps as u64);
+    }
+
+    fn best(&self, best: Option<&Best>) {
+        let rescue = self.rescue.lock().expect("no holder panics").clone();
+        let Some((best, (score, outlet))) = best.cloned().zip(rescue) else {
+            self.bar.set_message("");
+            return process::on_interrupt(None);
+        };
+        let size = score.of(&best.code);
         self.bar.set_message(format!("best so far: {size}"));
         if self.bar.is_hidden() && self.bar.elapsed() > LONG_SEARCH {
             output::say(self.bar.message());
@@ -71,9 +97,29 @@ impl Progress {
         let bar = self.bar.clone();
         process::on_interrupt(Some(Box::new(move || {
             bar.finish_and_clear();
-            output::say(format!("interrupted; the best size so far is {size}"));
-            let _ = emit().map_err(|error| output::report_error(&error));
+            let doubt = if best.is_confirmed {
+                ""
+            } else {
+                ", and it has not met unseen cases"
+            };
+            output::say(format!(
+                "interrupted; the best size so far is {size}{doubt}"
+            ));
+            let _ = outlet(&best).map_err(|error| output::report_error(&error));
         })));
+    }
+
+    fn warn(&self, message: &str) {
+        output::warn(message);
+    }
+}
+
+/// Passes on only the warnings, for one of many jobs that run at once.
+pub struct Warnings;
+
+impl Watcher for Warnings {
+    fn warn(&self, message: &str) {
+        output::warn(message);
     }
 }
 

@@ -1,5 +1,7 @@
 //! What knows no language and starts no process.
 
+pub mod language;
+pub mod problem;
 pub mod rule;
 pub mod search;
 pub mod shrink;

@@ -2,7 +2,7 @@
 //! search can switch single rewrites off.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
+use std::sync::{Mutex, MutexGuard};
 
 use super::rule::RuleId;
 use super::source::{Score, SourceError};
@@ -36,11 +36,17 @@ impl Options {
 }
 
 /// One rewrite at one place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Site {
     pub rewrite: RuleId,
     /// Stays the same when other sites are switched off, as an offset in the input does.
     pub place: u64,
+}
+
+/// The program as one pass left it, and the sites that the pass let through.
+pub struct Checkpoint {
+    pub code: Vec<u8>,
+    pub sites: Vec<Site>,
 }
 
 /// Asked before each rewrite fires. It remembers what it let through, so that a search can find
@@ -48,7 +54,15 @@ pub struct Site {
 pub struct Gate<'a> {
     bold: bool,
     filter: &'a (dyn Fn(Site) -> bool + Sync),
-    admitted: Mutex<HashSet<Site>>,
+    keeps_trail: bool,
+    record: Mutex<Record>,
+}
+
+#[derive(Default)]
+struct Record {
+    admitted: HashSet<Site>,
+    since_checkpoint: Vec<Site>,
+    trail: Vec<Checkpoint>,
 }
 
 impl<'a> Gate<'a> {
@@ -61,7 +75,15 @@ impl<'a> Gate<'a> {
         Self {
             bold,
             filter,
-            admitted: Mutex::default(),
+            keeps_trail: false,
+            record: Mutex::default(),
+        }
+    }
+
+    pub fn keeping_trail(self) -> Self {
+        Self {
+            keeps_trail: true,
+            ..self
         }
     }
 
@@ -74,21 +96,36 @@ impl<'a> Gate<'a> {
         let site = Site { rewrite, place };
         let admitted = (self.bold || !rewrite.bold) && (self.filter)(site);
         if admitted {
-            self.admitted.lock().expect("no holder panics").insert(site);
+            let mut record = self.record();
+            if record.admitted.insert(site) && self.keeps_trail {
+                record.since_checkpoint.push(site);
+            }
         }
         admitted
     }
 
+    /// A shrinker calls this after each pass. `code` is asked for only while a fault is sought.
+    pub fn checkpoint(&self, code: impl FnOnce() -> Vec<u8>) {
+        let sites = std::mem::take(&mut self.record().since_checkpoint);
+        if !sites.is_empty() {
+            let code = code();
+            self.record().trail.push(Checkpoint { code, sites });
+        }
+    }
+
+    pub fn take_trail(&self) -> Vec<Checkpoint> {
+        std::mem::take(&mut self.record().trail)
+    }
+
     /// The sites let through, in an order that does not depend on threads.
     pub fn into_admitted(self) -> Vec<Site> {
-        let mut sites: Vec<Site> = self
-            .admitted
-            .into_inner()
-            .expect("no holder panics")
-            .into_iter()
-            .collect();
-        sites.sort_by_key(|site| (site.rewrite, site.place));
+        let mut sites: Vec<Site> = self.record().admitted.drain().collect();
+        sites.sort();
         sites
+    }
+
+    fn record(&self) -> MutexGuard<'_, Record> {
+        self.record.lock().expect("no holder panics")
     }
 }
 
@@ -118,13 +155,4 @@ impl Shrunk {
             None => self.savings.push((rewrite, saved)),
         }
     }
-}
-
-/// One run of a shrinker, kept so that it can be bisected without being run again.
-pub trait Trail {
-    /// The sites that fired, in the order in which they did.
-    fn sites(&self) -> &[Site];
-
-    /// The program as the first `count` of them leave it.
-    fn code_after(&self, count: usize) -> Vec<u8>;
 }

@@ -2,9 +2,13 @@
 
 pub mod files;
 pub mod game;
+pub mod generate;
 pub mod hole;
 pub mod judge;
+pub mod languages;
+pub mod minimise;
 pub mod notice;
+pub mod oracle;
 pub mod process;
 pub mod report;
 pub mod toolchain;

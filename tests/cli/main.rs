@@ -5,6 +5,7 @@ mod generate;
 mod holes;
 mod judges;
 mod min;
+mod nothing_lost;
 mod play;
 mod report;
 mod support;

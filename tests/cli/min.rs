@@ -265,3 +265,31 @@ fn one_quick_pass_still_refuses_what_python_does_not_compile() {
         .run("golf min --library --effort 0 a.py")
         .refuses("a.py:2:5: no binding for nonlocal 'x'");
 }
+
+#[test]
+fn a_file_in_a_hole_is_judged_by_it() {
+    let sandbox = Sandbox::with_hole("");
+    sandbox.write("golf/h/mine.py", "print(int(input()) * 2)");
+    sandbox.write("golf/h/wrong.py", "print( 5 )");
+    sandbox
+        .run("golf min golf/h/mine.py --bold")
+        .exits(0)
+        .says("verified on 1 case");
+    let run = sandbox.run("golf min golf/h/wrong.py").exits(0);
+    assert_eq!(run.says("hole around it is not used").stdout, "print(5)");
+    sandbox
+        .run("golf min golf/h/wrong.py --bold")
+        .refuses("the original fails its cases");
+    sandbox
+        .write("own/1.in", "")
+        .run("golf min golf/h/wrong.py --bold --cases own")
+        .exits(0);
+}
+
+#[test]
+fn a_generator_confirms_on_unseen_cases() {
+    with_program()
+        .run("golf min p.py --bold --generator echo")
+        .exits(0)
+        .says("verified on 20 cases and 30 unseen");
+}

@@ -7,18 +7,9 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::variants::{Exploration, Trial};
-use super::{Polished, Shrinker};
-use crate::core::search::Target;
+use super::{Accept, Polished, Shrinker};
+use crate::core::problem::Problem;
 use crate::core::template::{Picks, Template};
-use crate::host::judge::Verdict;
-use crate::lang::python::pack::Packer;
-
-/// How many variants of a template are tried at effort 1. Judging one in Rust takes a build.
-const PYTHON_VARIANTS: usize = 4096;
-const RUST_VARIANTS: usize = 512;
-/// How many of the smallest get the full search, which may change their order, at effort 1.
-const FINALISTS: usize = 12;
-const COSTLY_FINALISTS: usize = 2;
 
 pub struct Entrant {
     pub path: PathBuf,
@@ -38,15 +29,19 @@ impl Entrant {
 pub struct Tournament<'a, 'search> {
     pub entrants: &'a [Entrant],
     pub shrinker: &'search Shrinker<'search>,
-    pub judge: &'search (dyn Fn(&[u8]) -> Result<Verdict> + Sync),
-    /// Called for each variant that has been measured.
-    pub tick: &'search (dyn Fn() + Sync),
+    pub problem: &'search Problem<'search>,
 }
 
 pub struct Winner<'a> {
     pub entrant: &'a Entrant,
     pub picks: Picks,
     pub polished: Polished,
+}
+
+impl AsRef<[u8]> for Winner<'_> {
+    fn as_ref(&self) -> &[u8] {
+        self.polished.code()
+    }
 }
 
 /// Variants with their templates, smallest first.
@@ -59,7 +54,7 @@ impl<'a> Tournament<'a, '_> {
         for entrant in self.entrants {
             let template = &entrant.template;
             let measure = |picks: Picks| {
-                (self.tick)();
+                self.problem.watcher.advance(1);
                 let source = template.render(&picks).into_bytes();
                 match self.shrinker.sketch(&source) {
                     Ok((code, size)) => Trial {
@@ -72,7 +67,7 @@ impl<'a> Tournament<'a, '_> {
                         picks,
                         size: source.len(),
                         code: source,
-                        verdict: Some(Verdict::CompileError),
+                        verdict: Some(false),
                     },
                 }
             };
@@ -81,7 +76,7 @@ impl<'a> Tournament<'a, '_> {
                 .filter(|(_, trial)| trial.passed())
                 .map(|(_, trial)| trial.size)
                 .min();
-            let judge = |trial: &Trial| (self.judge)(&trial.code);
+            let judge = |trial: &Trial| self.problem.accepts(&trial.code);
             let exploration = Exploration {
                 template,
                 budget: budget(self.shrinker),
@@ -97,31 +92,26 @@ impl<'a> Tournament<'a, '_> {
 
     /// Gives the leading variants the full search. `None` if no variant passes.
     pub fn finals(&self, standings: &Standings<'a>) -> Result<Option<Winner<'a>>> {
-        let accept = |code: &[u8]| Ok((self.judge)(code)? == Verdict::Pass);
-        let polish = |entrant: &'a Entrant,
-                      picks: &Picks,
-                      accept: super::Accept|
-         -> Result<Option<Winner<'a>>> {
-            let polished = self.shrinker.polish(
-                &entrant.path,
-                entrant.template.render(picks).as_bytes(),
-                accept,
-                &|_| Ok(true),
-            )?;
-            Ok(polished.map(|polished| Winner {
-                entrant,
-                picks: picks.clone(),
-                polished,
-            }))
-        };
+        let accept = |code: &[u8]| self.problem.accepts(code);
+        let polish =
+            |entrant: &'a Entrant, picks: &Picks, accept: Accept| -> Result<Option<Winner<'a>>> {
+                let polished = self.shrinker.polish(
+                    &entrant.path,
+                    entrant.template.render(picks).as_bytes(),
+                    accept,
+                )?;
+                Ok(polished.map(|polished| Winner {
+                    entrant,
+                    picks: picks.clone(),
+                    polished,
+                }))
+            };
         let size = |winner: &Winner| self.shrinker.size(winner.polished.code());
 
         let mut codes = HashSet::new();
         let hopeful = standings.iter().skip_while(|(_, trial)| !trial.passed());
-        let hopeful = hopeful.filter(|(_, trial)| {
-            trial.verdict.is_none_or(|verdict| verdict == Verdict::Pass)
-                && codes.insert(&trial.code)
-        });
+        let hopeful =
+            hopeful.filter(|(_, trial)| trial.verdict != Some(false) && codes.insert(&trial.code));
         let finalists: Vec<_> = hopeful.take(self.finalists()).collect();
         // Judging costs more than shrinking, so each is first shrunk as if all would be accepted.
         let drafts = finalists.par_iter().map(|(entrant, trial)| {
@@ -160,23 +150,13 @@ impl<'a> Tournament<'a, '_> {
     }
 
     fn finalists(&self) -> usize {
-        let is_costly = matches!(self.shrinker.target, Target::Rust(..))
-            || self.shrinker.packers.contains(&Packer::Deflate);
         // The search on each finalist grows with the effort too.
-        (if is_costly {
-            COSTLY_FINALISTS
-        } else {
-            FINALISTS
-        } * self.shrinker.options.effort.isqrt() as usize)
-            .max(1)
+        let growth = self.shrinker.options.effort.isqrt() as usize;
+        (self.shrinker.language.allowance().finalists * growth).max(1)
     }
 }
 
 fn budget(shrinker: &Shrinker) -> usize {
-    let variants = if matches!(shrinker.target, Target::Python(_)) {
-        PYTHON_VARIANTS
-    } else {
-        RUST_VARIANTS
-    };
+    let variants = shrinker.language.allowance().variants;
     variants.saturating_mul(shrinker.options.effort as usize)
 }

@@ -6,7 +6,6 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use crate::core::template::{Picks, Template};
-use crate::host::judge::Verdict;
 
 /// How many candidates are judged at once. It is fixed, so that the threads cannot change a result.
 const BATCH: usize = 4;
@@ -20,13 +19,13 @@ pub struct Trial {
     pub code: Vec<u8>,
     /// What the search minimises.
     pub size: usize,
-    /// `None` where it was too long to be worth judging.
-    pub verdict: Option<Verdict>,
+    /// Whether it passes; `None` where it was too long to be worth judging.
+    pub verdict: Option<bool>,
 }
 
 impl Trial {
     pub fn passed(&self) -> bool {
-        self.verdict == Some(Verdict::Pass)
+        self.verdict == Some(true)
     }
 }
 
@@ -38,7 +37,7 @@ pub struct Exploration<'a> {
     pub to_beat: usize,
     /// Gives a variant's code and size, and its verdict if that is plain already.
     pub measure: &'a (dyn Fn(Picks) -> Trial + Sync),
-    pub judge: &'a (dyn Fn(&Trial) -> Result<Verdict> + Sync),
+    pub judge: &'a (dyn Fn(&Trial) -> Result<bool> + Sync),
 }
 
 impl Exploration<'_> {
@@ -190,13 +189,7 @@ mod tests {
                 verdict: None,
             }
         };
-        let judge = |trial: &Trial| {
-            Ok(if passes(std::str::from_utf8(&trial.code)?) {
-                Verdict::Pass
-            } else {
-                Verdict::WrongOutput
-            })
-        };
+        let judge = |trial: &Trial| Ok(passes(std::str::from_utf8(&trial.code)?));
         Exploration {
             template: &template,
             budget,

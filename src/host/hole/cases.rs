@@ -51,6 +51,16 @@ impl Case {
     }
 }
 
+impl From<Case> for Question {
+    fn from(case: Case) -> Self {
+        Self {
+            name: case.name,
+            input: case.input,
+            answer: Some(case.answer),
+        }
+    }
+}
+
 impl Input {
     /// Reads one input as a generator prints it, for a judge that takes input its own way.
     pub fn parse(judge: JudgeName, bytes: Vec<u8>) -> Result<Self, SourceError> {

@@ -61,7 +61,6 @@ impl OwnCommand {
     }
 
     /// The inputs for `count` seeds from `first_seed` on, in order, made on all cores.
-    #[allow(dead_code)]
     pub fn generate_many(
         &self,
         toolchains: &Toolchains,

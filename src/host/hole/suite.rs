@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
 
 use super::cases::{Case, Input, Question, read_questions};
@@ -76,26 +76,22 @@ impl Suite<'_> {
 
     /// One case for each of the seeds `first_seed`, `first_seed + 1` and so on.
     pub fn fresh(&self, count: usize, first_seed: u64) -> Result<Vec<Case>> {
+        let inputs = self.inputs(count, first_seed)?;
         let made = Count::start("cases made", count);
-        (0..count)
-            .into_par_iter()
-            .map(|index| {
-                let seed = first_seed.wrapping_add(index as u64);
-                let name = format!("generated from seed {seed}");
-                let input = self
-                    .generate(seed)
-                    .with_context(|| format!("hole `{}`, seed {seed}", self.hole.name))?;
-                Ok(Case {
-                    seed: Some(seed),
-                    ..self.answer(Question {
-                        name,
-                        input,
-                        answer: None,
-                    })?
-                })
+        let answer = |(index, input): (usize, Input)| {
+            let seed = first_seed.wrapping_add(index as u64);
+            let question = Question {
+                name: format!("generated from seed {seed}"),
+                input,
+                answer: None,
+            };
+            made.tick();
+            Ok(Case {
+                seed: Some(seed),
+                ..self.answer(question)?
             })
-            .inspect(|_| made.tick())
-            .collect()
+        };
+        inputs.into_par_iter().enumerate().map(answer).collect()
     }
 
     /// Completes a case, asking the reference if need be.
@@ -128,15 +124,26 @@ impl Suite<'_> {
         Ok(Case::new(name, input, answer))
     }
 
-    fn generate(&self, seed: u64) -> Result<Input> {
+    /// The inputs of [`Self::fresh`].
+    pub fn inputs(&self, count: usize, first_seed: u64) -> Result<Vec<Input>> {
         let judge = self.hole.manifest.rules.judge;
-        match &self.hole.manifest.generator {
-            Some(Provider::Builtin(game)) => Ok(Input::parse(judge, game.fresh(seed))?),
+        let inputs = match &self.hole.manifest.generator {
+            _ if count == 0 => Ok(Vec::new()),
+            Some(Provider::Builtin(game)) => (0..count as u64)
+                .into_par_iter()
+                .map(|index| {
+                    Ok(Input::parse(
+                        judge,
+                        game.fresh(first_seed.wrapping_add(index)),
+                    )?)
+                })
+                .collect(),
             Some(Provider::Command(line)) => {
-                self.command(line).generate(self.toolchains, judge, seed)
+                (self.command(line)).generate_many(self.toolchains, judge, count, first_seed)
             }
-            None => bail!("fresh cases need a `generator` in hole.toml"),
-        }
+            None => Err(anyhow!("fresh cases need a `generator` in hole.toml")),
+        };
+        inputs.map_err(|error| anyhow!("hole `{}`, {error:#}", self.hole.name))
     }
 
     fn command(&self, line: &str) -> OwnCommand {

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::analysis::Facts;
 use super::ordinary::is_ordinary;
 use super::rename::Renaming;
 use super::rules::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
@@ -140,6 +141,17 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     Some(code)
 }
 
+/// The program in the middle of the work. Nothing is checked.
+fn snapshot(mut module: Block, cx: &Cx) -> Vec<u8> {
+    cx.set_order.restore(&mut module, &|| cx.fresh("item"));
+    verify::tidy(&mut module);
+    let mut facts = Facts::default();
+    facts.reflect(&mut module, cx.options);
+    let renaming = Renaming::of(&module, &facts, cx.version, cx.options, &[]);
+    renaming.apply(&mut module, &renaming.shortest(cx.options.score));
+    print(&module, cx.version, Style::default()).into_bytes()
+}
+
 /// If `careful`, each step is checked, and undone if it fails.
 pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
     let size = measures_savings(cx.options).then(|| cx.size.stmts(module, 0));
@@ -210,6 +222,7 @@ impl Run<'_, '_> {
             cx.reflect(module);
             return false;
         }
+        cx.gate.checkpoint(|| snapshot(module.clone(), cx));
         let mut uncredited = 0;
         if let Some(size) = &mut self.size {
             let old = std::mem::replace(size, cx.size.stmts(module, 0));

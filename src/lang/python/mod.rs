@@ -2,8 +2,10 @@
 
 mod analysis;
 mod driver;
+mod language;
 mod ordinary;
 pub mod pack;
+mod packing;
 mod rename;
 mod rules;
 mod set_order;
@@ -11,6 +13,8 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod verify;
+
+pub use language::{Interpreter, Python};
 
 use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;

@@ -7,6 +7,7 @@ mod driver;
 mod edit;
 mod edition;
 mod imports;
+mod language;
 mod mir;
 mod names;
 mod positions;
@@ -18,6 +19,7 @@ mod syntax;
 
 pub use compiler::{Compiler, Diagnostic};
 pub use edition::Edition;
+pub use language::Rust;
 #[cfg(test)]
 pub use rules::examples;
 

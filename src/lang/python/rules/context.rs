@@ -24,7 +24,7 @@ pub struct Cx<'a> {
     pub omitted: &'a [RuleId],
     /// Effort 0 on a large program: one round, with no types and no idioms.
     pub hurried: bool,
-    gate: &'a Gate<'a>,
+    pub gate: &'a Gate<'a>,
     /// How many times a rewrite has been let through.
     pub fired: usize,
     /// The value of `fired` when the facts were gathered.

@@ -19,10 +19,10 @@ jobs:
   install:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/cache@v4
+      - uses: actions/cache@v5
         id: cache
         with:
           path: ${{ runner.temp }}/golf
@@ -32,7 +32,7 @@ jobs:
           rustup update stable
           read -ra source <<< "$GOLF_SOURCE"
           cargo +stable install --locked --root "$RUNNER_TEMP/golf" "${source[@]}"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: golf
           path: ${{ runner.temp }}/golf/bin/golf
@@ -45,10 +45,10 @@ jobs:
       matrix:
         shard: [1, 2] # Add numbers to spread more holes over more machines.
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           name: golf
           path: ${{ runner.temp }}
@@ -59,7 +59,7 @@ jobs:
           chmod +x "$RUNNER_TEMP/golf"
           "$RUNNER_TEMP/golf" check --shard "$SHARD/$SHARDS" --format json > "$RUNNER_TEMP/shard-$SHARD.json"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: shard-${{ matrix.shard }}
           path: ${{ runner.temp }}/shard-*.json
@@ -69,11 +69,11 @@ jobs:
     if: ${{ !cancelled() && needs.install.result == 'success' }}
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
           persist-credentials: false
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           path: ${{ runner.temp }}
           merge-multiple: true
@@ -86,7 +86,7 @@ jobs:
           "$RUNNER_TEMP/golf" report "$RUNNER_TEMP"/shard-*.json --base "$BASE" \
             --badges "$RUNNER_TEMP/pictures" --chart "$RUNNER_TEMP/pictures/sizes.svg"
       - if: ${{ !cancelled() }}
-        uses: actions/upload-artifact@v4
+        uses: actions/upload-artifact@v6
         with:
           name: pictures
           path: ${{ runner.temp }}/pictures

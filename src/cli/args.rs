@@ -77,6 +77,11 @@ Examples:
   golf check 2048 --file attempt.py --fresh 500 --seed 7
   golf check --shard 2/8 --format json > shard-2.json")]
     Check(Check),
+    /// Judge a file each time that it is saved, and keep the best
+    #[command(
+        after_help = "Examples:\n  golf watch golf/myhole/try.py\n  golf watch attempt.c myhole"
+    )]
+    Watch(Watch),
     /// List sizes and budgets, and their change since a git revision
     #[command(after_help = "\
 Examples:
@@ -211,7 +216,7 @@ pub struct Check {
     /// [default: all]
     #[arg(value_name = "HOLE")]
     pub holes: Vec<String>,
-    /// Only this language
+    /// Only this language, by its extension
     #[arg(long)]
     pub lang: Option<Lang>,
     /// Check this attempt in place of the hole's solutions
@@ -223,7 +228,7 @@ pub struct Check {
     /// The seed of the first fresh case; each next one takes the next number
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
-    /// Run only this input, which the reference answers; `-` is standard input
+    /// Run only this input, and show what is printed; `-` is standard input
     #[arg(long, value_name = "FILE", conflicts_with = "fresh")]
     pub input: Option<PathBuf>,
     /// Save a failing generated input, once shrunk, in the hole's cases/
@@ -240,10 +245,26 @@ pub struct Check {
 }
 
 #[derive(Args)]
+pub struct Watch {
+    /// The attempt that you are editing
+    pub file: PathBuf,
+    /// [default: the hole that the file lies in, that of this folder, or the only one]
+    pub hole: Option<String>,
+    /// The language, where the file's name does not tell
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    /// Add N cases from the hole's generator
+    #[arg(long, value_name = "N", default_value_t = 0, value_parser = value_parser!(u32).range(..=1_000_000))]
+    pub fresh: u32,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Args)]
 pub struct Report {
-    /// Merge these files from `check --format json` in place of measuring the solutions
-    #[arg(value_name = "JSON")]
-    pub shards: Vec<PathBuf>,
+    /// The holes to measure, or files from `check --format json` to merge [default: all holes]
+    #[arg(value_name = "HOLE|JSON")]
+    pub subjects: Vec<PathBuf>,
     /// Add the change against this git revision
     #[arg(long, value_name = "REV")]
     pub base: Option<String>,
@@ -308,6 +329,16 @@ fn pack_parser() -> impl TypedValueParser<Value = Pack> {
 }
 
 impl Running {
+    /// As they would be given again.
+    pub fn flags(&self) -> Vec<String> {
+        let flags = [
+            self.cold.then(|| "--cold".to_owned()),
+            self.edition.map(|edition| format!("--edition {edition}")),
+            (self.seconds).map(|time| format!("--seconds {}", time.as_secs_f64())),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+
     pub fn adjust(&self, rules: &mut Rules) {
         rules.edition = self.edition.unwrap_or(rules.edition);
         rules.time = self.seconds.unwrap_or(rules.time);

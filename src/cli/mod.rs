@@ -10,6 +10,7 @@ mod play;
 mod progress;
 mod report;
 mod small_commands;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -45,7 +46,10 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::from(error.exit_code() as u8);
         }
     };
-    let pool = rayon::ThreadPoolBuilder::new().stack_size(STACK).build();
+    let pool = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK)
+        .num_threads(process::threads_that_fit(STACK))
+        .build();
     let status = pool
         .map_err(Into::into)
         .and_then(|pool| pool.install(|| dispatch(cli)));
@@ -62,6 +66,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Gen(args) => generate::run(&args, toolchains),
         Command::Check(args) => check::run(&args, toolchains),
         Command::Min(args) => min::run(&args, toolchains),
+        Command::Watch(args) => watch::run(&args, toolchains),
         Command::Report(args) => report::run(&args),
         Command::Play(args) => small_commands::play(&args),
         Command::Init(args) => small_commands::init(&args),

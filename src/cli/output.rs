@@ -12,6 +12,7 @@ use super::Status;
 use crate::core::source::Lang;
 use crate::core::text::visible_lines;
 use crate::host::hole::{Rules, SourceFile};
+use crate::host::report::{Format, github};
 use crate::host::{files, process};
 
 /// A reader that has gone away has had all that it wants, so that is no error.
@@ -28,7 +29,7 @@ pub fn print_bytes(bytes: &[u8]) -> Result<()> {
 
 /// Colours are dropped where they are not wanted.
 pub fn print_styled(text: &str) -> Result<()> {
-    finish_writing(anstream::stdout().write_all(text.as_bytes()))
+    finish_writing(anstream::stdout().write_all(github::defused(text, Format::Text).as_bytes()))
 }
 
 /// Code goes out exactly. Only a terminal gets a newline after it.
@@ -43,6 +44,11 @@ pub fn emit_code(code: &[u8], destination: Option<&Path>) -> Result<()> {
 }
 
 pub fn say_styled(text: &str) {
+    say_verbatim(&github::defused(text, Format::Text));
+}
+
+/// For commands to a CI system, which any other text is kept from being.
+pub fn say_verbatim(text: &str) {
     let _ = super::progress::with_bar_hidden(|| anstream::stderr().write_all(text.as_bytes()));
 }
 

@@ -13,7 +13,9 @@ use crate::host::toolchain::Toolchains;
 use crate::lang::{python, rust};
 
 pub fn play(args: &Play) -> Result<Status> {
-    let hole = Project::find()?.hole_or_default(args.hole.as_deref())?;
+    let project = Project::find()?;
+    let built_in = project.root.is_none().then_some("2048");
+    let hole = project.hole_or_default(args.hole.as_deref().or(built_in))?;
     let game = match hole.game() {
         Some(game) => game,
         None if args.hole.is_none() => Game::Real,

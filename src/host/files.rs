@@ -92,6 +92,12 @@ pub fn is_leftover(path: &Path) -> bool {
         || matches!(&*extension_of(path), "bak" | "orig" | "swp" | "pyc")
 }
 
+/// Whether two paths lead to the same file.
+pub fn are_one(a: &Path, b: &Path) -> bool {
+    a.canonicalize()
+        .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
+}
+
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)

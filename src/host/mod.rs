@@ -1,5 +1,6 @@
 //! Everything that touches the machine.
 
+pub mod check;
 pub mod files;
 pub mod game;
 pub mod generate;
@@ -12,3 +13,4 @@ pub mod oracle;
 pub mod process;
 pub mod report;
 pub mod toolchain;
+pub mod watch;

@@ -21,6 +21,16 @@ pub fn warn(message: impl Into<String>) {
     }
 }
 
+/// Every warning so far, for a screen that is drawn anew.
+pub fn warnings() -> Vec<String> {
+    WARNED
+        .lock()
+        .expect("no holder panics")
+        .iter()
+        .cloned()
+        .collect()
+}
+
 struct Steps {
     what: &'static str,
     done: AtomicUsize,

@@ -126,3 +126,53 @@ fn every_committed_solution_passes() {
         .run(&format!("cd '{REPOSITORY}' && golf check"))
         .exits(0);
 }
+
+#[test]
+fn one_input_needs_no_reference_and_shows_both_streams() {
+    let sandbox = Sandbox::with_hole("");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "n=input();print(n*2);exit('saw '+n)",
+    );
+    let unjudged = sandbox.feed("golf check --input -", b"7\n").exits(0);
+    assert!(!unjudged.stdout.contains("pass"), "{}", unjudged.stdout);
+    unjudged
+        .says("stdout:\n  │ 77\n  stderr:\n  │ saw 7\n")
+        .says("not judged");
+    sandbox
+        .run("golf check --input golf/h/cases/1.in")
+        .exits(1)
+        .says("-4↵")
+        .says("│ saw 2");
+    sandbox
+        .write("golf/h/solutions/a.py", "(")
+        .feed("golf check --input -", b"7\n")
+        .exits(1);
+}
+
+#[test]
+fn a_failure_among_many_arguments_names_its_own() {
+    let lines = |line: fn(usize) -> String| (0..2000).map(line).collect::<String>();
+    let sandbox = Sandbox::with_hole("judge = 'code.golf'");
+    sandbox.write("golf/h/cases/1.in", lines(|number| format!("n{number}\n")));
+    for (answer, print) in [
+        (lines(|number| format!("{number}\n")), "print(n)"),
+        (
+            lines(|number| format!("x\n{number}\n\n")),
+            "print(f'x\\n{n}\\n')",
+        ),
+    ] {
+        let code = format!("import sys\nfor a in sys.argv[1:]:n=int(a[1:])%1234;{print}");
+        let detail = &sandbox
+            .write("golf/h/cases/1.out", answer)
+            .result("a.py", code)["detail"];
+        assert!(
+            detail["cause"]
+                .as_str()
+                .unwrap()
+                .ends_with("argument 1235 of 2000"),
+            "{detail}"
+        );
+        assert_eq!(detail["input"], "n1234");
+    }
+}

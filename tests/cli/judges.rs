@@ -87,3 +87,71 @@ fn a_championship_repository_is_checked_as_it_is() {
         .run("rm tasks/task003.json; golf check")
         .refuses("tasks/task003.json");
 }
+
+#[test]
+fn code_golf_takes_right_output_before_a_memory_error_and_lacks_modules() {
+    Sandbox::with_hole("judge = 'code.golf'").verdicts(&[
+        ("print(4);[0]*9**14", "pass"),
+        ("[0]*9**14", "memory-limit"),
+        ("import ctypes;print(4)", "forbidden"),
+        ("import doctest;print(4)", "forbidden"),
+        ("import random,hashlib,decimal,shutil;print(4)", "pass"),
+    ]);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn kattis_optimises_rust_and_gives_it_a_deep_stack() {
+    let deep = "fn f(n:u32)->u8{let a=std::hint::black_box([0u8;999]);if n>0{f(n-1);}std::hint::black_box(&a)[0]}\
+        fn main(){print!(\"{}\",f(50000)+std::hint::black_box(255)+5)}";
+    assert_eq!(
+        Sandbox::with_hole("judge = 'tokens'").result("a.rs", deep)["verdict"],
+        "pass"
+    );
+}
+
+#[test]
+fn case_and_order_can_be_left_free() {
+    let sandbox =
+        Sandbox::with_hole("judge = 'code.golf'\nignore_case = true\nany_order = \"\\n\"");
+    sandbox.write("golf/h/cases/1.out", "a\nB\nc\n").verdicts(&[
+        ("print('C\\na\\nb')", "pass"),
+        ("print('c\\na\\na')", "wrong-output"),
+    ]);
+    assert_eq!(
+        sandbox.result("a.py", "print('c\\nx\\na')")["detail"]["diff"],
+        " c↵\n-b↵\n+x↵\n a"
+    );
+}
+
+#[test]
+fn a_quine_is_its_own_answer_to_the_byte() {
+    let quine = "s='s=%r;print(s%%s)';print(s%s)";
+    for judge in ["exact", "code.golf"] {
+        Sandbox::new()
+            .write(
+                "golf/h/hole.toml",
+                format!("judge = '{judge}'\nquine = true"),
+            )
+            .verdicts(&[
+                (&format!("{quine}\n"), "pass"),
+                (quine, "wrong-output"),
+                ("", "wrong-output"),
+            ]);
+    }
+}
+
+#[test]
+fn a_checker_decides_among_right_answers() {
+    let sandbox = Sandbox::with_hole("checker = 'sh check.sh'");
+    sandbox
+        .write("golf/h/check.sh", "[ $(cat $2) = 4 ] && [ $(($(cat $3) % $(cat $1))) = 0 ] || { echo not a multiple; exit 1; }")
+        .verdicts(&[("print(6)", "pass"), ("print(5)", "wrong-output")]);
+    sandbox
+        .run("golf check --file try.py")
+        .says("not a multiple");
+    sandbox
+        .write("golf/h/hole.toml", "checker = 'no-such-checker'")
+        .run("golf check --file try.py")
+        .refuses("the checker `no-such-checker` exited with status 127");
+}

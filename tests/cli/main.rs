@@ -1,13 +1,16 @@
 //! The `golf` command, run as a user runs it.
 
 mod check;
+mod earned;
 mod generate;
 mod holes;
 mod judges;
+mod languages;
 mod min;
 mod nothing_lost;
 mod play;
 mod report;
 mod support;
 mod unruly;
+mod watch;
 mod wrong_games;

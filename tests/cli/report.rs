@@ -148,3 +148,75 @@ fn github_gets_annotations_and_a_summary() {
             .starts_with("before\n### golf: 3 solutions")
     );
 }
+
+#[test]
+fn a_hole_is_reported_by_its_name() {
+    let sandbox = repository();
+    sandbox
+        .write("golf/other/hole.toml", "")
+        .write("golf/other/solutions/a.py", "0");
+    sandbox.run(COMMIT).exits(0);
+    for name in ["other", "golf/other/"] {
+        let run = sandbox.run(&format!("golf report {name} --base HEAD --chart c.svg"));
+        run.exits(0).says("1 solution, 1 byte (0 against HEAD)");
+    }
+    sandbox
+        .run("golf report othr")
+        .refuses("did you mean `other`?");
+}
+
+#[test]
+fn a_linked_solution_has_the_size_of_what_it_leads_to() {
+    let sandbox = Sandbox::with_hole("");
+    let link = "mkdir golf/h/solutions; ln -s ../../../real.py golf/h/solutions/a.py";
+    sandbox
+        .write("real.py", "print(4)")
+        .run(&format!("{link}; git init -q; {COMMIT}"))
+        .exits(0);
+    sandbox
+        .run("golf report --base HEAD --chart c.svg")
+        .says("(0 against HEAD)");
+    assert!(!sandbox.read("c.svg").contains("uncommitted"));
+    sandbox
+        .write("real.py", "print(2+2)")
+        .run("golf report --base HEAD")
+        .says("(+2 against HEAD)");
+}
+
+#[test]
+fn a_solutions_output_is_no_workflow_command() {
+    let sandbox = Sandbox::with_hole("");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "print('##[warning]x');exit(' ::warning::y')",
+    );
+    for format in ["text", "json", "markdown", "junit"] {
+        let run = sandbox
+            .run(&format!("GITHUB_ACTIONS=true golf check --format {format}"))
+            .exits(1);
+        let log = format!("{}{}", run.stdout, run.stderr);
+        let is_command = |line: &&str| line.contains("##[") || line.trim_start().starts_with("::");
+        let commands: Vec<&str> = log.lines().filter(is_command).collect();
+        assert!(
+            matches!(commands[..], [ours] if ours.starts_with("::error file=")),
+            "{log}"
+        );
+        if format == "json" {
+            assert_eq!(run.json(), sandbox.run("golf check --format json").json());
+        }
+    }
+}
+
+#[test]
+fn annotations_come_once_and_no_more_than_a_step_shows() {
+    let sandbox = Sandbox::with_hole("");
+    for number in 0..12 {
+        sandbox.write(&format!("golf/h/solutions/{number}.py"), "");
+    }
+    let shard = sandbox.run("GITHUB_ACTIONS=true golf check --shard 1/1 --format json > 1.json");
+    assert_eq!(shard.exits(1).stderr, "");
+    let merged = sandbox
+        .run("GITHUB_ACTIONS=true golf report 1.json")
+        .says("3 more solutions fail");
+    assert_eq!(merged.stderr.lines().count(), 10);
+}

@@ -107,6 +107,10 @@ impl Sandbox {
 
     /// Sends Ctrl-C when a solution has made a file `started` in its folder.
     pub fn interrupt_once_started(&self, line: &str) -> Run {
+        self.signal_once_started(line, Signal::INT)
+    }
+
+    pub fn signal_once_started(&self, line: &str, signal: Signal) -> Run {
         let mut golf = self.shell(&format!("exec {line}")).spawn().unwrap();
         let started = || {
             fs::read_dir(self.temporary_files())
@@ -117,7 +121,7 @@ impl Sandbox {
             assert_eq!(golf.try_wait().unwrap(), None, "it ended by itself");
             std::thread::sleep(std::time::Duration::from_millis(10));
         }
-        kill_process(Pid::from_child(&golf), Signal::INT).unwrap();
+        kill_process(Pid::from_child(&golf), signal).unwrap();
         Run::of(golf.wait_with_output().unwrap())
     }
 

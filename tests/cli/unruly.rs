@@ -144,3 +144,21 @@ open('mine','w');print(os.environ.get('SECRET',4))",
     let escaped = sandbox.path("outside").exists() || listener.accept().is_ok();
     assert_eq!(warnings, usize::from(escaped));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn solutions_die_with_golf_when_it_is_killed_outright() {
+    let sandbox = with_two_cases("limits.seconds = 600");
+    sandbox.write(
+        "golf/h/solutions/a.py",
+        "import os,time\nif not os.fork():os.setsid();open('started','w')\ntime.sleep(600)",
+    );
+    sandbox.signal_once_started("golf check", rustix::process::Signal::KILL);
+    for _ in 0..3000 {
+        if leftovers(&sandbox) == (0, 0) {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("left over: {:?}", leftovers(&sandbox));
+}

@@ -1,5 +1,6 @@
 //! A hole: its rules, cases, templates and solutions, on disk or built in.
 
+mod bests;
 mod budget;
 mod cases;
 mod command;
@@ -13,10 +14,12 @@ mod starter;
 mod suite;
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Result, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
+pub use bests::Bests;
 pub use budget::Lowered;
 pub use cases::{Case, Input, Question, parse_json, read_questions, save_case};
 pub use command::OwnCommand;
@@ -200,6 +203,23 @@ impl Hole {
             )?;
         }
         Ok(lowered)
+    }
+
+    /// When each file that the cases come from was last changed. Sources that are judged are left out.
+    pub fn stamps(&self, judged: &Path) -> Result<Vec<(PathBuf, Option<SystemTime>)>> {
+        let mut paths = self.folder().map_or(Ok(Vec::new()), files::entries)?;
+        paths.retain(|path| {
+            path.is_file() && !files::is_leftover(path) && !files::are_one(path, judged)
+        });
+        if let Some(cases) = self.cases_path() {
+            paths.extend(files::walk(&cases)?);
+            paths.push(cases);
+        }
+        let changed = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        Ok(paths
+            .into_iter()
+            .map(|path| (path.clone(), changed(&path)))
+            .collect())
     }
 
     fn cases_path(&self) -> Option<PathBuf> {

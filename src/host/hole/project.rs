@@ -110,7 +110,13 @@ impl Project {
     pub fn hole_for(&self, file: &Path) -> Result<Hole> {
         match (self.owner_of(file), Hole::around(file)?) {
             (None, Some(hole)) => Ok(hole),
-            (owner, _) => self.hole_or_default(owner),
+            (owner, _) => {
+                let hole = self.hole_or_default(owner)?;
+                if !self.homes.contains_key(&hole.name) || self.root.is_none() {
+                    notice::warn("no hole was named, so this is the built-in 2048");
+                }
+                Ok(hole)
+            }
         }
     }
 
@@ -141,7 +147,9 @@ impl Project {
         };
         if self.is_championship() {
             for path in files::entries(&root.join("solutions")).unwrap_or_default() {
-                if arc_task_name(&path).is_none() && !path.ends_with("__pycache__") {
+                if arc_task_name(&path).is_none()
+                    && !["__pycache__", "best"].contains(&&*files::name_of(&path))
+                {
                     cases::skip(&path, "a solution is named taskNNN.py");
                 }
             }
@@ -184,10 +192,10 @@ impl Project {
         match parts[..] {
             _ if parts.iter().any(|part| part.starts_with('.')) => None,
             ["golf", hole, "solutions", _, ..] if !is_arc => {
-                // A hole that is gone, or broken, has no languages of its own to ask for.
-                let rules = (self.hole(hole))
-                    .map_or_else(|_| Rules::of(JudgeName::Exact), |hole| hole.manifest.rules);
-                Some((hole.to_owned(), rules.language_of(path)?))
+                // Only a hole itself can tell that it has a language of its own.
+                let own = || self.hole(hole).ok()?.manifest.rules.language_of(path);
+                let lang = Rules::of(JudgeName::Exact).language_of(path).or_else(own)?;
+                Some((hole.to_owned(), lang))
             }
             ["solutions", _] if is_arc => Some((arc_task_name(path)?, Lang::Py)),
             _ => None,

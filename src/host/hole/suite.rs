@@ -70,6 +70,17 @@ impl Suite<'_> {
         Ok(cases)
     }
 
+    /// The answer that the hole's files hold for this input, if they have it.
+    pub fn stored_answer(&self, input: &Input) -> Result<Option<Vec<u8>>> {
+        let Some(path) = self.hole.cases_path() else {
+            return Ok(None);
+        };
+        let mut questions = read_questions(&path, self.hole.manifest.rules.judge)?.into_iter();
+        Ok(questions
+            .find(|question| question.input == *input)
+            .and_then(|question| question.answer))
+    }
+
     pub fn makes_fresh_cases(&self) -> bool {
         self.hole.manifest.generator.is_some()
     }

@@ -260,6 +260,15 @@ fn same_token(rules: &Rules, expected: &[u8], actual: &[u8]) -> bool {
     }
 }
 
+/// How many of a task's grids, one a line, are right.
+pub fn grids_right(expected: &[u8], actual: &[u8]) -> usize {
+    let lines = |text| <[u8]>::split_inclusive(text, |&byte| byte == b'\n');
+    let pairs = lines(expected).zip(lines(actual));
+    pairs
+        .filter(|(expected, actual)| same_grid(expected, actual))
+        .count()
+}
+
 /// As numbers: `true` and `1.0` both stand for 1. The championship refuses any minus sign.
 fn same_grid(expected: &[u8], actual: &[u8]) -> bool {
     fn same(expected: &Value, actual: &Value) -> bool {

@@ -4,14 +4,16 @@ use serde::{Deserialize, Serialize};
 
 use super::compare::{self, Mismatch};
 use super::diff::{diff, line_number};
-use super::{FailedRun, Failure, Verdict};
+use super::verdict::{FailedRun, Failure, Verdict};
 use crate::core::source::UTF8_BOM;
 use crate::core::text::{shell_word, visible, visible_lines};
 use crate::host::game::Game;
 use crate::host::hole::{Input, JudgeName, Rules};
+use crate::host::process::Outcome;
 
 const INPUT_SHOWN: usize = 1500;
 const CAUSE_SHOWN: usize = 4000;
+const STREAM_SHOWN: usize = 1 << 20;
 
 /// Why a solution failed. Every string is safe to print.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,8 +72,37 @@ impl Detail {
     }
 }
 
+/// What one run printed, and how it ended. Every string is safe to print.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Printed {
+    pub stdout: String,
+    pub stderr: String,
+    pub end: String,
+}
+
+impl Printed {
+    pub fn of(outcome: &Outcome) -> Self {
+        let shown = |stream: &[u8]| cut_at(stream, stream.len().min(STREAM_SHOWN));
+        Self {
+            stdout: shown(&outcome.stdout),
+            stderr: shown(&outcome.stderr),
+            end: outcome.end.to_string(),
+        }
+    }
+}
+
 impl Failure {
     pub fn detail(&self, rules: &Rules, game: Option<Game>) -> Detail {
+        let mut detail = self.detail_of_one_run(rules, game);
+        if self.is_intermittent {
+            detail.cause +=
+                "\nit passed when the same case was run again, so it is not right every time";
+        }
+        detail
+    }
+
+    fn detail_of_one_run(&self, rules: &Rules, game: Option<Game>) -> Detail {
         let mut detail = Detail {
             cause: shortened(self.cause.as_bytes(), CAUSE_SHOWN),
             ..Detail::default()
@@ -213,6 +244,10 @@ fn shortened(text: &[u8], limit: usize) -> String {
         .map(<[u8]>::len)
         .sum::<usize>()
         .min(limit);
+    cut_at(text, kept)
+}
+
+fn cut_at(text: &[u8], kept: usize) -> String {
     let rest = if kept < text.len() {
         format!("… ({} more bytes)", text.len() - kept)
     } else {

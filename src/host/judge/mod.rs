@@ -8,6 +8,7 @@ mod program;
 mod reduce;
 mod schedule;
 mod source_rules;
+mod tally;
 mod verdict;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -15,7 +16,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use anyhow::Result;
 use rayon::prelude::*;
 
-pub use explain::{Detail, compact_script};
+pub use explain::{Detail, Printed, compact_script};
 pub use verdict::{FailedRun, Failure, Verdict};
 
 use crate::core::source::Lang;
@@ -49,14 +50,15 @@ impl Judge<'_> {
     /// The first case that `code` fails, if any. This is the verdict that a result must earn.
     pub fn check(&self, code: &[u8], cases: &[Case]) -> Result<Option<Failure>> {
         match self.load(code)? {
-            Ok(loaded) => self.check_loaded(&loaded, cases),
+            Ok(loaded) => self.check_from(0, &loaded, cases),
             Err(refusal) => Ok(Some(refusal)),
         }
     }
 
-    fn check_loaded(&self, loaded: &Loaded, cases: &[Case]) -> Result<Option<Failure>> {
+    /// Makes the runs from position `first` on. The run at position 0 starts cold.
+    fn check_from(&self, first: usize, loaded: &Loaded, cases: &[Case]) -> Result<Option<Failure>> {
         let turns = self.turns(loaded, cases, Rigour::Verdict);
-        let made = Count::start("runs", turns.len());
+        let made = Count::start("runs", turns.len() - first);
         let run = |position: usize, start| {
             let (index, hash_seed) = turns[position];
             self.run_case(loaded, &cases[index], hash_seed, start)
@@ -66,30 +68,47 @@ impl Judge<'_> {
                 run(position, start(position)).inspect(|_| made.tick())
             })
         };
-        let is_cold = |position| self.cold || position == 0 || !loaded.program.can_start_warm();
-        let start = |position| {
-            if is_cold(position) {
-                Start::Cold
-            } else {
-                Start::Warm
-            }
-        };
-        let Some((position, mut failure)) = from(0, &start)? else {
+        let Some((position, failure)) = from(first, &|position| self.start_at(position, loaded))?
+        else {
             return Ok(None);
         };
-        if is_cold(position) {
+        let (index, hash_seed) = turns[position];
+        if self.start_at(position, loaded) == Start::Cold {
             return Ok(Some(failure));
         }
-        if let Some(confirmed) = run(position, Start::Cold)? {
+        match self.unless_the_fork_is_to_blame(failure, loaded, &cases[index], hash_seed)? {
+            Some(failure) => Ok(Some(failure)),
+            None => Ok(from(0, &|_| Start::Cold)?.map(|(_, failure)| failure)),
+        }
+    }
+
+    fn start_at(&self, position: usize, loaded: &Loaded) -> Start {
+        if position > 0 && loaded.program.can_start_warm() {
+            self.quickly()
+        } else {
+            Start::Cold
+        }
+    }
+
+    /// A failure that was seen in a fork stands, unless it comes in every fork and in no cold run.
+    fn unless_the_fork_is_to_blame(
+        &self,
+        mut failure: Failure,
+        loaded: &Loaded,
+        case: &Case,
+        hash_seed: u32,
+    ) -> Result<Option<Failure>> {
+        let run = |start| self.run_case(loaded, case, hash_seed, start);
+        if let Some(confirmed) = run(Start::Cold)? {
             return Ok(Some(confirmed));
         }
         for _ in 0..PROOFS_AGAINST_THE_FORK {
-            if run(position, Start::Warm)?.is_none() || run(position, Start::Cold)?.is_some() {
-                failure.cause += ", though not in every run of this case";
+            if run(Start::Warm)?.is_none() || run(Start::Cold)?.is_some() {
+                failure.is_intermittent = true;
                 return Ok(Some(failure));
             }
         }
-        Ok(from(1, &|_| Start::Cold)?.map(|(_, failure)| failure))
+        Ok(None)
     }
 
     /// A quick verdict for a search. `suspect` is the case that failed last, and is tried first.
@@ -256,6 +275,7 @@ impl Judge<'_> {
         Ok(fault.map(|(verdict, cause)| Failure {
             verdict,
             cause,
+            is_intermittent: false,
             run: Some(FailedRun {
                 case: case.clone(),
                 outcome: outcome.clone(),

@@ -31,6 +31,8 @@ impl fmt::Display for Verdict {
 pub struct Failure {
     pub verdict: Verdict,
     pub cause: String,
+    /// The same run passed when it was made again.
+    pub is_intermittent: bool,
     /// `None` for a solution that was refused before it ran.
     pub run: Option<FailedRun>,
 }
@@ -47,6 +49,7 @@ impl Failure {
         Self {
             verdict,
             cause: cause.into(),
+            is_intermittent: false,
             run: None,
         }
     }

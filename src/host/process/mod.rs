@@ -1,6 +1,5 @@
 //! Bounded child processes. Nothing else in the crate starts one, and none outlives its run.
 
-#[allow(dead_code)]
 mod cancel;
 mod child;
 mod confine;
@@ -16,7 +15,6 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-#[allow(unused_imports)]
 pub use cancel::{Cancellation, is_cancelled};
 pub use confine::confinement_gap;
 pub use fork_server::ForkServer;
@@ -27,6 +25,15 @@ use child::Child;
 use pump::Pipes;
 
 pub const MIB: usize = 1 << 20;
+
+/// How many workers with this much stack leave room under a limit on our address space. With no
+/// need to hold back it is 0, which a pool takes for its default.
+pub fn threads_that_fit(stack: usize) -> usize {
+    let limit = rustix::process::getrlimit(rustix::process::Resource::As).current;
+    let fitting = limit.map_or(usize::MAX, |limit| (limit as usize / 4 / stack).max(1));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    if fitting < cores { fitting } else { 0 }
+}
 
 /// What to start, and how far to trust it.
 #[derive(Clone, Debug)]

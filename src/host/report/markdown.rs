@@ -24,6 +24,17 @@ pub fn render(report: &Report) -> String {
             &table(&header, with_news(false)),
         );
     }
+    for (row, printed) in
+        (report.results.iter()).filter_map(|row| Some((row, row.printed.as_ref()?)))
+    {
+        page += &format!("\n#### {} {}\n", escape(&visible(&row.path)), printed.end);
+        for (label, stream) in [("stdout", &printed.stdout), ("stderr", &printed.stderr)] {
+            page += &format!(
+                "\n{label}:\n\n{}",
+                fenced("text", stream.trim_end_matches('\n'))
+            );
+        }
+    }
     for (row, verdict, detail) in report.failures() {
         page += &format!(
             "\n#### {verdict}: {}\n\n{}",

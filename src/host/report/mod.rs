@@ -9,17 +9,18 @@ mod table;
 mod text;
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::core::source::{Lang, Score};
 use crate::core::text::{counted, visible};
-use crate::host::hole::{Hole, Shard, SourceFile};
-use crate::host::judge::{Detail, Verdict};
+use crate::host::files;
+use crate::host::hole::{Hole, Project, Shard, SourceFile, parse_json};
+use crate::host::judge::{Detail, Printed, Verdict};
 
-pub use text::{describe_failure, render_table};
+pub use text::{describe_detail, describe_failure, describe_stream, render_table};
 
 const SCHEMA: u32 = 1;
 
@@ -56,6 +57,9 @@ pub struct Row {
     pub chars: usize,
     pub budget: Option<usize>,
     pub headroom: Option<i64>,
+    /// What the budget counts.
+    #[serde(default, skip_serializing_if = "is_bytes")]
+    pub unit: Score,
     /// With `verdict`, absent for a solution that was only measured.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cases: Option<usize>,
@@ -71,6 +75,13 @@ pub struct Row {
     pub change: Option<i64>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<Detail>,
+    /// For a run on one given input. It is not read back, since only a merge would use it.
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    pub printed: Option<Printed>,
+}
+
+fn is_bytes(unit: &Score) -> bool {
+    *unit == Score::Bytes
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -104,6 +115,7 @@ pub fn path_text(path: &Path) -> String {
 impl Row {
     pub fn measure(hole: &Hole, file: &SourceFile, path: &Path) -> Self {
         let (bytes, budget) = (file.code.len(), hole.budget_for(&file.path, file.lang));
+        let unit = hole.manifest.score;
         Self {
             hole: hole.name.clone(),
             lang: file.lang,
@@ -111,13 +123,15 @@ impl Row {
             bytes,
             chars: Score::Chars.of(&file.code),
             budget,
-            headroom: budget.map(|budget| budget as i64 - bytes as i64),
+            headroom: budget.map(|budget| budget as i64 - unit.of(&file.code) as i64),
+            unit,
             cases: None,
             verdict: None,
             score: hole.manifest.rules.judge.points(bytes),
             base_bytes: None,
             change: None,
             detail: None,
+            printed: None,
         }
     }
 
@@ -136,15 +150,23 @@ impl Row {
         }
     }
 
+    /// In the unit that its hole counts.
+    pub fn size(&self) -> usize {
+        match self.unit {
+            Score::Bytes => self.bytes,
+            Score::Chars => self.chars,
+        }
+    }
+
     pub fn failure(&self) -> Option<(Verdict, Detail)> {
         if let Some(verdict) = self.verdict {
             return (verdict != Verdict::Pass)
                 .then(|| (verdict, self.detail.clone().unwrap_or_default()));
         }
-        let budget = self.budget.filter(|&budget| self.bytes > budget)?;
+        let budget = self.budget.filter(|&budget| self.size() > budget)?;
         let cause = format!(
             "it is {} over its budget of {budget}",
-            counted(self.bytes - budget, "byte")
+            counted(self.size() - budget, self.unit.unit())
         );
         Some((
             Verdict::OverBudget,
@@ -167,8 +189,30 @@ impl Report {
         }
     }
 
+    /// The sizes of the holes' solutions, none of which is run.
+    pub fn measure(project: &Project, holes: &[Hole]) -> Result<Self> {
+        let mut rows = Vec::new();
+        for hole in holes {
+            let row =
+                |file: &SourceFile| Row::measure(hole, file, project.reported_path(&file.path));
+            rows.extend(hole.solutions()?.iter().map(row));
+        }
+        Ok(Self::new(rows, None))
+    }
+
+    /// Joins the reports in these files.
+    pub fn read(paths: &[PathBuf]) -> Result<Self> {
+        let mut parts = Vec::new();
+        for path in paths {
+            let parsed = parse_json(&files::read(path)?).map_err(|error| error.in_file(path));
+            let parsed = parsed.context("expected the output of `golf check --format json`")?;
+            parts.push((path.as_path(), parsed));
+        }
+        Self::merge(parts)
+    }
+
     /// Joins stored reports, each with its file's path. Shards must all be there, once each.
-    pub fn merge(parts: Vec<(&Path, Self)>) -> Result<Self> {
+    fn merge(parts: Vec<(&Path, Self)>) -> Result<Self> {
         let mut shards: BTreeMap<u32, &Path> = BTreeMap::new();
         let count = parts
             .iter()
@@ -291,8 +335,12 @@ impl Report {
         }
         headline.extend(totals.score.map(|score| format!(", score {score}")));
         let judged = self.results.iter().any(|row| row.verdict.is_some());
+        let all_judged = self.results.iter().all(|row| row.verdict.is_some());
         match totals.failed {
-            0 if judged => headline + ", all pass",
+            0 if judged && all_judged => headline + ", all pass",
+            0 if self.results.iter().any(|row| row.printed.is_some()) => {
+                headline + ", not judged: nothing has the answer to this input"
+            }
             0 => headline,
             failed => format!(
                 "{headline}, {failed} {}",

@@ -3,8 +3,8 @@
 use anstyle::{AnsiColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use super::Report;
 use super::table::{Table, is_numeric};
+use super::{Report, Row};
 use crate::core::text::visible;
 use crate::host::judge::{Detail, Verdict};
 
@@ -27,10 +27,36 @@ pub fn render(report: &Report) -> String {
         .chain([total])
         .collect();
     format!(
-        "{}{}\n{}\n",
+        "{}{}{}\n{}\n",
+        report
+            .results
+            .iter()
+            .filter_map(describe_run)
+            .collect::<String>(),
         failures.collect::<String>(),
         render_table(&header, &rows),
         report.headline()
+    )
+}
+
+fn describe_run(row: &Row) -> Option<String> {
+    let printed = row.printed.as_ref()?;
+    Some(format!(
+        "{STRONG}{}{STRONG:#} {}\n{}{}\n",
+        visible(&row.path),
+        printed.end,
+        describe_stream("stdout", &printed.stdout),
+        describe_stream("stderr", &printed.stderr)
+    ))
+}
+
+/// `text` is safe to print already.
+pub fn describe_stream(label: &str, text: &str) -> String {
+    let note = if text.is_empty() { " nothing" } else { "" };
+    let lines = text.lines().map(|line| format!("  │ {line}\n"));
+    format!(
+        "  {STRONG}{label}:{STRONG:#}{note}\n{}",
+        lines.collect::<String>()
     )
 }
 
@@ -92,9 +118,14 @@ fn style_of(title: &str, cell: &str) -> Style {
     }
 }
 
-/// A bar starts every line of a solution's own text, so that none can pass for ours or for a CI command.
 pub fn describe_failure(name: &str, verdict: Verdict, detail: &Detail) -> String {
-    let mut text = format!("{BAD}{STRONG}{verdict}{BAD:#}: {}\n", visible(name));
+    let detail = describe_detail(detail);
+    format!("{BAD}{STRONG}{verdict}{BAD:#}: {}\n{detail}", visible(name))
+}
+
+/// A bar starts every line of a solution's own text, so that none can pass for ours.
+pub fn describe_detail(detail: &Detail) -> String {
+    let mut text = String::new();
     text.extend(detail.cause.lines().map(|line| format!("  │ {line}\n")));
     for (label, part) in detail.parts() {
         let note = if label == "diff" {

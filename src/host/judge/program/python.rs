@@ -10,8 +10,12 @@ use crate::host::hole::JudgeName;
 use crate::host::process::Outcome;
 use crate::host::toolchain::{Launch, Python, PythonRun};
 
-static MAY_FOLLOW_HASHES: LazyLock<Regex> = LazyLock::new(|| {
+static SIGNS_OF_SETS: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r"set|hash|exec|eval|keys|items|\{(?-u:[^}])").expect("a valid pattern")
+});
+/// The code that such a call runs is spelt out, and shows its own signs.
+static PLAIN_EXEC: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"exec(\((?:'[^'\\]*'|"[^"\\]*")[*)])"#).expect("a valid pattern")
 });
 
 struct Script<'a> {
@@ -52,7 +56,7 @@ impl Program for Script<'_> {
     }
 
     fn may_follow_hashes(&self) -> bool {
-        MAY_FOLLOW_HASHES.is_match(self.code)
+        SIGNS_OF_SETS.is_match(&PLAIN_EXEC.replace_all(self.code, b"$1"))
     }
 
     fn can_start_warm(&self) -> bool {

@@ -2,21 +2,44 @@
 
 mod chart;
 
+use std::path::{Component, Path, PathBuf};
+
 use unicode_width::UnicodeWidthChar;
 
 pub use chart::chart;
 
 use super::Row;
 use crate::core::text::visible;
+use crate::host::files;
 use crate::host::judge::Verdict;
 
 const FONT: &str = r#"font-family="Verdana,DejaVu Sans,sans-serif" font-size="11""#;
 
+/// As `HOLE/FILE.svg` in `folder`.
+pub fn write_badge(folder: &Path, row: &Row) -> anyhow::Result<()> {
+    let name = row.path.split_once("solutions/").map_or_else(
+        || files::name_of(Path::new(&row.path)),
+        |(_, name)| name.to_owned(),
+    );
+    // A stored report may come from anywhere, and must not lead out of the folder.
+    let inside: PathBuf = Path::new(&format!("{}/{name}.svg", row.hole))
+        .components()
+        .filter(|part| matches!(part, Component::Normal(_)))
+        .collect();
+    let label = format!(
+        "{} {}",
+        row.hole,
+        name.strip_prefix("generated.").unwrap_or(&name)
+    );
+    files::write(&folder.join(inside), badge(row, &label).as_bytes())
+}
+
 pub fn badge(row: &Row, label: &str) -> String {
+    let size = format!("{} {}s", row.size(), row.unit.unit());
     let (value, colour) = match row.failure() {
-        None => (format!("{} bytes", row.bytes), "#2e7d32"),
-        Some((Verdict::OverBudget, _)) => (format!("{} bytes, over budget", row.bytes), "#b45309"),
-        Some((verdict, _)) => (format!("{} bytes, {verdict}", row.bytes), "#c62828"),
+        None => (size, "#2e7d32"),
+        Some((Verdict::OverBudget, _)) => (format!("{size}, over budget"), "#b45309"),
+        Some((verdict, _)) => (format!("{size}, {verdict}"), "#c62828"),
     };
     let (left, right) = (text_width(label) + 12, text_width(&value) + 12);
     let (label, width) = (escape(label), left + right);

@@ -34,7 +34,7 @@ mod tests {
     use crate::core::shrink::{Gate, Options, Site};
     use crate::host::process::{Command, Streams};
     use crate::host::toolchain::Toolchains;
-    use crate::lang::rust::{Edition, examples, pretty, shrink};
+    use crate::lang::rust::{Edition, examples, moves, pretty, shrink};
 
     fn rustc() -> Rustc {
         Toolchains::default().rustc(Edition::E2021, false).unwrap()
@@ -162,6 +162,24 @@ mod tests {
         ] {
             assert_eq!(shrunk(before.as_bytes(), Some(&rustc)), after);
         }
+    }
+
+    #[test]
+    fn the_compiler_decides_which_moves_are_offered() {
+        let source = r#"fn main(){let a:u8=!0;let b:u8=a.pow(1);print!("{a}{b}{b}")}"#;
+        let all = moves(
+            source,
+            Edition::E2021,
+            &Options::default(),
+            false,
+            Some(&rustc()),
+        );
+        let results: Vec<String> = all.iter().map(|it| it.apply(source)).collect();
+        assert!(
+            results.contains(&source.replace("b:u8", "b")),
+            "{results:?}"
+        );
+        assert!(!results.contains(&source.replace("a:u8", "a")));
     }
 
     #[test]

@@ -53,8 +53,33 @@ pub fn errors(tree: &Tree, offsets: &[usize], diagnostics: Vec<Diagnostic>) -> V
     diagnostics.into_iter().map(fault).collect()
 }
 
+/// What the compiler must find for a candidate to be accepted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    SameMir,
+    SameTypes,
+}
+
+/// What keeps a candidate that compiles from having the proof.
+pub fn differences(
+    tree: &Tree,
+    before: &Mir,
+    after: &Mir,
+    steps: &[Step],
+    proof: Proof,
+) -> Vec<Fault> {
+    let mut faults = retyped_bindings(tree, before, after, steps);
+    if proof == Proof::SameMir {
+        let is_explained = |body: &Fault| faults.iter().any(|it| body.items.contains(&it.items[0]));
+        let mut changed = changed_bodies(tree, before, after);
+        changed.retain(|body| !body.places.is_empty() || !is_explained(body));
+        faults.extend(changed);
+    }
+    faults
+}
+
 /// The bindings whose types have changed, other than for the sake of another such binding.
-pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) -> Vec<Fault> {
+fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) -> Vec<Fault> {
     let is_meant = |name: &str| {
         steps
             .iter()
@@ -104,7 +129,7 @@ pub fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) 
 }
 
 /// The functions that no longer do just what they did.
-pub fn changed_bodies(tree: &Tree, before: &Mir, after: &Mir) -> Vec<Fault> {
+fn changed_bodies(tree: &Tree, before: &Mir, after: &Mir) -> Vec<Fault> {
     let mut faults: Vec<Fault> = Vec::new();
     for body in after.changed_since(before) {
         let owners: Vec<Node> = tree

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Compiler;
 use super::analysis::Program;
 use super::analysis::types::Bindings;
-use super::blame::{self, Fault, Net};
+use super::blame::{self, Fault, Net, Proof};
 use super::edit::Context;
 use super::imports::{self, Freedom};
 use super::mir::Mir;
@@ -36,13 +36,6 @@ const RESERVE: usize = 5;
 const MAX_MACROS: u32 = 8;
 /// An edit that errors have pointed at so often is not tried again.
 const MAX_STRIKES: u8 = 2;
-
-/// What the compiler must find for a candidate to be accepted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Proof {
-    SameMir,
-    SameTypes,
-}
 
 struct Driver<'a> {
     current: Candidate,
@@ -147,13 +140,9 @@ impl Driver<'_> {
         if self.mark_names() {
             self.apply(Stage::Tidy);
         }
-        // The compiler vouches for nothing in code that its configuration leaves out.
-        let in_library = self
-            .program
-            .first("cfg cfg_attr")
-            .filter(|_| self.program.is_library);
+
         self.cautions = self.program.cautions.clone();
-        if let Some((origin, word)) = self.program.first("debug_assertions").or(in_library) {
+        if let Some((origin, word)) = self.program.hides_code() {
             self.compiler = None;
             let why = format!(
                 "`{word}` hides code from rustc, so only rules that need no compiler apply"
@@ -297,17 +286,7 @@ impl Driver<'_> {
         let after = self.screen(&trial.tree)?;
         let before = self.mir.as_ref().ok_or_else(Vec::new)?;
         let steps = &trial.steps[self.current.steps.len()..];
-        let mut faults = blame::retyped_bindings(&trial.tree, before, &after, steps);
-        if proof == Proof::SameMir {
-            let mut changed = blame::changed_bodies(&trial.tree, before, &after);
-            changed.retain(|body| {
-                !body.places.is_empty()
-                    || !faults
-                        .iter()
-                        .any(|fault| body.items.contains(&fault.items[0]))
-            });
-            faults.extend(changed);
-        }
+        let faults = blame::differences(&trial.tree, before, &after, steps, proof);
         if !faults.is_empty() {
             return Err(faults);
         }

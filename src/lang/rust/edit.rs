@@ -256,6 +256,14 @@ impl Edit {
         ranges.windows(2).any(|pair| pair[0].end > pair[1].start)
     }
 
+    pub fn changes_anything(&self, tree: &Tree) -> bool {
+        let is_same = |(range, code): &(Range<usize>, Code)| {
+            let old = tree.tokens[range.clone()].iter().map(|it| &it.text);
+            old.eq(code.iter().map(|it| &it.text))
+        };
+        !self.changes.iter().all(is_same)
+    }
+
     /// The bytes that it saves.
     pub fn gain(&self, tree: &Tree) -> isize {
         let size = |tokens: &[Token]| print::size(tokens, tree.edition) as isize;

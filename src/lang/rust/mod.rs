@@ -9,6 +9,7 @@ mod edition;
 mod imports;
 mod language;
 mod mir;
+mod moves;
 mod names;
 mod positions;
 mod pretty;
@@ -24,7 +25,7 @@ pub use language::Rust;
 pub use rules::examples;
 
 use self::syntax::{Tree, macros, token};
-use crate::core::rule::Rule;
+use crate::core::rule::{Move, Rule};
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::{SourceError, decode_text};
 
@@ -65,6 +66,25 @@ pub fn shrink(
     )
 }
 
+/// Each single place where a rule could fire, with ties and small losses. The compiler proves
+/// each move that needs it, unless `options.verified` says that cases will.
+pub fn moves(
+    source: &str,
+    edition: Edition,
+    options: &Options,
+    bold: bool,
+    compiler: Option<&dyn Compiler>,
+) -> Vec<Move> {
+    // As space, a byte order mark leaves every offset as it is.
+    let text = source
+        .strip_prefix('\u{feff}')
+        .map_or(source.into(), |rest| format!("   {rest}"));
+    let tree = parse_text(&text, edition);
+    tree.map_or(Vec::new(), |tree| {
+        moves::moves(&text, &tree, options, bold, compiler)
+    })
+}
+
 /// The same tokens, laid out for reading.
 pub fn pretty(source: &[u8], edition: Edition) -> Result<String, SourceError> {
     Ok(pretty::layout(&parse(source, edition)?))
@@ -86,8 +106,11 @@ pub fn needs_other_files(source: &[u8], edition: Edition) -> Option<String> {
 }
 
 fn parse(source: &[u8], edition: Edition) -> Result<Tree, SourceError> {
-    let text = decode_text(source)?;
-    let tokens = macros::freeze_quotations(token::lex(&text, edition)?, &text);
+    parse_text(&decode_text(source)?, edition)
+}
+
+fn parse_text(text: &str, edition: Edition) -> Result<Tree, SourceError> {
+    let tokens = macros::freeze_quotations(token::lex(text, edition)?, text);
     Tree::parse(tokens, edition).map_err(|(offset, message)| {
         SourceError::at(text.as_bytes(), offset, syntax::explain(&message))
     })

@@ -62,6 +62,23 @@ fn place(node: Node) -> u64 {
         .map_or(0, |token| token.origin.into())
 }
 
+/// Every edit that these parts of rules find, whatever it saves.
+pub fn proposals<'a>(
+    cx: &'a Context,
+    tasks: &'a [Task],
+) -> impl Iterator<Item = (Site, Edit, &'a Task)> {
+    tasks.iter().flat_map(move |task @ &(rewrite, finder, _)| {
+        let nodes = finder.kinds.iter().flat_map(|&kind| cx.tree.all(kind));
+        nodes.filter_map(move |node| {
+            let edit = (finder.propose)(cx, node).filter(|it| !it.overlaps_itself())?;
+            let is_shown = !matches!(finder.stage, Stage::Open | Stage::Close)
+                && edit.changes.iter().any(|it| cx.shows_folding(&it.0));
+            let place = place(node);
+            (!is_shown).then_some((Site { rewrite, place }, edit, task))
+        })
+    })
+}
+
 impl Candidate {
     pub fn new(tree: Tree) -> Self {
         Self {
@@ -117,35 +134,19 @@ impl Candidate {
             _ => claim.start * 2 + 1..claim.end * 2,
         };
         let mut edits = Vec::new();
-        for &(rewrite, rule, is_doubtful) in rules {
-            for node in rule.kinds.iter().flat_map(|&kind| tree.all(kind)) {
-                let Some(edit) = (rule.propose)(&context, node) else {
-                    continue;
-                };
-                let site = Site {
-                    rewrite,
-                    place: place(node),
-                };
-                if setting.refused.contains(&site)
-                    || edit.overlaps_itself()
-                    || !matches!(rule.stage, Stage::Open | Stage::Close)
-                        && edit.changes.iter().any(|it| context.shows_folding(&it.0))
-                    || edit
-                        .claims
-                        .iter()
-                        .any(|claim| claimed[places(claim)].contains(&true))
-                {
-                    continue;
-                }
-                let gain = edit.gain(tree);
-                if (gain > edit.overestimate as isize || edit.is_forced)
-                    && setting.gate.admits(site.rewrite, site.place)
-                {
-                    edit.claims
-                        .iter()
-                        .for_each(|claim| claimed[places(claim)].fill(true));
-                    edits.push((self.step(site, gain, &edit, is_doubtful), edit));
-                }
+        for (site, edit, &(.., is_doubtful)) in proposals(&context, rules) {
+            let is_claimed = |claim| claimed[places(claim)].contains(&true);
+            if setting.refused.contains(&site) || edit.claims.iter().any(is_claimed) {
+                continue;
+            }
+            let gain = edit.gain(tree);
+            if (gain > edit.overestimate as isize || edit.is_forced)
+                && setting.gate.admits(site.rewrite, site.place)
+            {
+                edit.claims
+                    .iter()
+                    .for_each(|claim| claimed[places(claim)].fill(true));
+                edits.push((self.step(site, gain, &edit, is_doubtful), edit));
             }
         }
         edits

@@ -275,6 +275,47 @@ fn standing_back_from_much_names_the_line_and_the_cause() {
     }
 }
 
+fn moved(source: &str, rule: &str) -> Vec<String> {
+    let all = moves(source, Edition::E2021, &Options::default(), false, None);
+    let named = all.iter().filter(|it| it.rule.name == rule);
+    named.map(|it| it.apply(source)).collect()
+}
+
+#[test]
+fn a_move_changes_one_place_and_keeps_names_and_layout() {
+    let source = "\u{feff}fn main() {\r\n    // Twice.\r\n    let total = (f(1));\r\n    print!(\"{total} {x}\", x = (2 * total));\r\n}\r\n";
+    assert_eq!(
+        moved(source, "parentheses"),
+        [
+            source.replace("(f(1))", "f(1)"),
+            source.replace("{x}\", x = (2 * total)", "{}\", 2 * total")
+        ]
+    );
+    assert_eq!(
+        moved(
+            "fn main(){let total=f();print!{\"{total}\"}g(A{total})}",
+            "names"
+        ),
+        ["fn main(){let a=f();print!{\"{a}\"}g(A{total:a})}"]
+    );
+    assert_eq!(
+        moved("fn main(){f (1); }", "spacing"),
+        ["fn main(){f(1); }", "fn main(){f (1);}"]
+    );
+    assert_eq!(
+        moved("fn main(){f(true)}", "literals"),
+        ["fn main(){f(1>0)}"]
+    );
+    assert!(moved("fn main(){", "spacing").is_empty());
+}
+
+#[test]
+fn no_move_lets_a_name_be_captured() {
+    let source = "fn main(){let a=f();{let NAME=1;g(NAME)}h(a)}";
+    assert_eq!(moved(&source.replace("NAME", "b"), "braces").len(), 1);
+    assert!(moved(&source.replace("NAME", "a"), "braces").is_empty());
+}
+
 #[test]
 fn a_file_reads_the_same_however_it_was_saved() {
     becomes(

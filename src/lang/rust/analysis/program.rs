@@ -167,8 +167,14 @@ impl Program {
         first.is_some()
     }
 
+    /// The compiler vouches for nothing in code that its configuration leaves out.
+    pub fn hides_code(&self) -> Option<(u32, String)> {
+        let in_library = self.first("cfg cfg_attr").filter(|_| self.is_library);
+        self.first("debug_assertions").or(in_library)
+    }
+
     /// The first use of any of these words.
-    pub fn first(&self, list: &str) -> Option<(u32, String)> {
+    fn first(&self, list: &str) -> Option<(u32, String)> {
         let uses = list.split_whitespace();
         uses.filter_map(|word| Some((*self.words.get(word)?, word.to_owned())))
             .min()

@@ -59,6 +59,13 @@ impl Token {
         self.marked = true;
     }
 
+    /// A marked name that an edit has introduced.
+    pub fn is_fresh(&self) -> bool {
+        self.text
+            .split_once(MARK)
+            .is_some_and(|(_, number)| number.starts_with('0'))
+    }
+
     /// The bytes that it will take in the output.
     pub fn width(&self) -> usize {
         match (self.marked, self.kind) {

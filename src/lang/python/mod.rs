@@ -10,6 +10,7 @@ mod rename;
 mod rules;
 mod set_order;
 mod syntax;
+pub mod synthesis;
 #[cfg(test)]
 mod tests;
 mod verify;

@@ -361,6 +361,7 @@ impl Search {
 
     pub fn options(&self, score: Score) -> Options {
         Options {
+            skipped: self.skip.clone(),
             effort: self.effort,
             score,
             unexplained: !self.explain,

@@ -4,6 +4,7 @@ pub mod language;
 pub mod problem;
 pub mod rule;
 pub mod search;
+pub mod seen;
 pub mod shrink;
 pub mod source;
 pub mod template;

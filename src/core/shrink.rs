@@ -1,10 +1,11 @@
 //! What every language's shrinker shares: its options, its result, and the gate through which a
 //! search can switch single rewrites off.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::{Mutex, MutexGuard};
 
 use super::rule::RuleId;
+use super::seen::Seen;
 use super::source::{Score, SourceError};
 
 #[derive(Clone, Debug, Default)]
@@ -26,6 +27,10 @@ pub struct Options {
     pub local_modules: Vec<String>,
     /// The interpreter's reading of a Python source that declares a legacy encoding.
     pub decoded: Option<String>,
+    /// The names of the rules that must not fire, even as part of another's offer.
+    pub skipped: Vec<String>,
+    /// What runs showed of each variable, to be taken as proved. Only cases can vouch for it.
+    pub observed: BTreeMap<String, Seen>,
 }
 
 impl Options {

@@ -11,10 +11,10 @@ use super::rules::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
 use super::syntax::ast::Block;
 use super::syntax::print::{Style, print};
 use super::{Version, verify};
-use crate::core::rule::RuleId;
+use crate::core::rule::{Phase, RuleId};
 use crate::core::shrink::{Gate, Options, Shrunk};
 
-const LAYOUT: RuleId = RuleId::safe("layout");
+pub const LAYOUT: RuleId = RuleId::safe("layout");
 pub const RENAME: RuleId = RuleId::safe("rename");
 
 /// Above this size, effort 0 makes one round only.
@@ -165,6 +165,7 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
     run.passes(CLEANING);
     run.cx.hurried = run.cx.options.effort == 0
         && run.size.unwrap_or_else(|| run.cx.size.stmts(run.module, 0)) > SMALL;
+    run.cx.enter(Phase::Simplify);
     if run.cx.hurried {
         // Little can be inlined in a library.
         run.passes(if run.cx.options.library { &[] } else { PASSES });
@@ -174,7 +175,7 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
     }
     let rounds = if run.cx.options.effort == 0 { 6 } else { 16 };
     run.rounds(rounds, PASSES);
-    run.cx.finishing = true;
+    run.cx.enter(Phase::Finish);
     run.passes(LATE);
     run.rounds(rounds, &[]);
     if run.passes(FINISHING) {

@@ -19,7 +19,7 @@ pub use language::{Interpreter, Python};
 
 use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;
-use crate::core::rule::RuleId;
+use crate::core::rule::{Rule, RuleId};
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::SourceError;
 
@@ -29,6 +29,10 @@ pub struct Version(pub u8);
 
 const DROP_SHEBANG: RuleId = RuleId::safe("drop-shebang");
 const LATIN_1: RuleId = RuleId::safe("latin-1");
+
+pub fn rules() -> Vec<Rule> {
+    rules::all().map(Rule::described).collect()
+}
 
 /// The result is never longer than `source`.
 pub fn shrink(

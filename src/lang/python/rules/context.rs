@@ -2,7 +2,9 @@
 
 use std::cell::Cell;
 
-use crate::core::rule::RuleId;
+use super::Rule;
+use super::record::Finder;
+use crate::core::rule::{Phase, RuleId};
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::lang::python::Version;
 use crate::lang::python::analysis::Facts;
@@ -18,8 +20,10 @@ pub struct Cx<'a> {
     pub facts: Facts,
     /// As of the start of the walk of the local rules.
     pub types: Types,
-    /// The other rewrites are done, so idioms may now hide structure from them.
-    pub finishing: bool,
+    phase: Phase,
+    /// The local rules that may fire in this phase.
+    pub expr_rules: Vec<&'static Rule>,
+    pub stmt_rules: Vec<&'static Rule>,
     /// The search is trying how the program fares without these.
     pub omitted: &'a [RuleId],
     /// Effort 0 on a large program: one round, with no types and no idioms.
@@ -54,7 +58,9 @@ impl<'a> Cx<'a> {
             },
             facts,
             types: Types::default(),
-            finishing: false,
+            phase: Phase::Clean,
+            expr_rules: Vec::new(),
+            stmt_rules: Vec::new(),
             omitted: &[],
             hurried: false,
             gate,
@@ -71,22 +77,38 @@ impl<'a> Cx<'a> {
 
     /// Ask only when the rewrite is otherwise ready to fire.
     pub fn admits(&mut self, rewrite: RuleId, place: impl Into<u64>) -> bool {
-        let admitted = !self.omitted.contains(&rewrite) && self.gate.admits(rewrite, place.into());
+        let admitted = !self.omitted.contains(&rewrite)
+            && !self.is_skipped(rewrite)
+            && self.gate.admits(rewrite, place.into());
         self.fired += usize::from(admitted);
         admitted
     }
 
-    /// The rules of both lists, less the bold ones if the gate would refuse them all.
-    pub fn usable<T>(
-        &self,
-        first: &'static [(RuleId, T)],
-        second: &'static [(RuleId, T)],
-    ) -> impl Iterator<Item = &'static (RuleId, T)> + use<T> {
-        let bold = self.gate.is_bold();
-        first
-            .iter()
-            .chain(if self.hurried { &[] } else { second })
-            .filter(move |(rewrite, _)| bold || !rewrite.bold)
+    fn is_skipped(&self, rule: RuleId) -> bool {
+        self.options.skipped.iter().any(|name| name == rule.name)
+    }
+
+    /// Chooses the local rules: those of this phase and the earlier ones.
+    pub fn enter(&mut self, phase: Phase) {
+        let count = if self.hurried {
+            super::records::RULES.len()
+        } else {
+            usize::MAX
+        };
+        let usable = super::all().take(count).filter(|rule| {
+            rule.phase <= phase
+                && (self.gate.is_bold() || !rule.id.bold)
+                && !matches!(rule.action.finder, Finder::Whole)
+                && !self.is_skipped(rule.id)
+        });
+        (self.expr_rules, self.stmt_rules) =
+            usable.partition(|rule| matches!(rule.action.finder, Finder::Expr(_)));
+        self.phase = phase;
+    }
+
+    /// The other rules are done, so an idiom may now hide structure from them.
+    pub fn is_finishing(&self) -> bool {
+        self.phase == Phase::Finish
     }
 
     pub fn infer_types(&mut self, module: &mut Block) {

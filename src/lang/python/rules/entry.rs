@@ -14,7 +14,7 @@ pub const MAIN_GUARD: RuleId = RuleId::safe("main-guard");
 /// Passing doctests print nothing, and they take no input, so any run shows that they pass.
 pub const DOCTESTS: RuleId = RuleId::safe("doctests");
 pub const EVAL_OF_DATA: RuleId = RuleId::bold("eval-of-data");
-const UNRUN_DOCTESTS: RuleId = RuleId::bold("doctests-unchecked");
+pub const UNRUN_DOCTESTS: RuleId = RuleId::bold("doctests-unchecked");
 
 /// `if __name__=="__main__":main()` → `main()`
 pub fn main_guard(module: &mut Block, cx: &mut Cx) {

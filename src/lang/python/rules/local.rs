@@ -5,8 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::{Cx, EXPR_RULES, STMT_RULES, idioms};
-use crate::core::rule::RuleId;
+use super::{Cx, Rule};
 use crate::lang::python::syntax::ast::{Block, Expr, Slot, Stmt, StmtKind, Use};
 
 /// Replaces the first `replaces` statements that the rule was given.
@@ -231,27 +230,36 @@ fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
 
 /// Takes the offer that saves most among those that the gate lets through.
 fn choose<T>(
-    mut offers: Vec<(isize, RuleId, T)>,
+    mut offers: Vec<(isize, &Rule, T)>,
     place: impl FnOnce() -> u64,
     cx: &mut Cx,
 ) -> Option<T> {
-    offers.retain(|offer| offer.0 + idioms::promise(offer.1, cx) > 0);
+    let promise = |rule: &Rule| {
+        if cx.is_finishing() {
+            0
+        } else {
+            rule.action.promise
+        }
+    };
+    offers.retain(|offer| offer.0 + promise(offer.1) > 0);
     if offers.is_empty() {
         return None;
     }
-    offers.sort_by_key(|(saved, rewrite, _)| (-saved, rewrite.bold));
+    offers.sort_by_key(|(saved, rule, _)| (-saved, rule.id.bold));
     let place = place();
-    let (saved, rewrite, offer) = offers.into_iter().find(|offer| cx.admits(offer.1, place))?;
-    cx.ledger.credit(rewrite, saved);
+    let (saved, rule, offer) = offers
+        .into_iter()
+        .find(|offer| cx.admits(offer.1.id, place))?;
+    cx.ledger.credit(rule.id, saved);
     Some(offer)
 }
 
 fn best_edit(rest: &[Stmt], spot: &Spot, cx: &mut Cx) -> Option<Edit> {
     let mut offers = Vec::new();
-    for &(rewrite, rule) in cx.usable(STMT_RULES, idioms::STMT_RULES) {
-        for edit in rule(rest, spot, cx) {
+    for &rule in &cx.stmt_rules {
+        for edit in rule.on_stmts(rest, spot, cx) {
             let (old, after) = rest.split_at(edit.replaces);
-            offers.push((spot.saving(old, &edit.with, after, cx), rewrite, edit));
+            offers.push((spot.saving(old, &edit.with, after, cx), rule, edit));
         }
     }
     choose(offers, || rest[0].at.into(), cx)
@@ -330,12 +338,12 @@ fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) -> usize {
     loop {
         let mut offers = Vec::new();
         let mut size = None;
-        for &(rewrite, rule) in cx.usable(EXPR_RULES, idioms::EXPR_RULES) {
-            for offer in rule(expr, slot, cx) {
+        for &rule in &cx.expr_rules {
+            for offer in rule.on_expr(expr, slot, cx) {
                 let size = *size.get_or_insert_with(|| cx.size.expr(expr, slot));
                 offers.push((
                     size.cast_signed() - cx.size.expr(&offer, slot).cast_signed(),
-                    rewrite,
+                    rule,
                     offer,
                 ));
             }

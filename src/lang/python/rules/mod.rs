@@ -1,4 +1,4 @@
-//! Every rewrite, in the order of a round.
+//! Every rule, and the order in which the passes run.
 
 mod aliases;
 mod calls;
@@ -18,35 +18,28 @@ pub(super) mod local;
 mod members;
 mod metadata;
 mod order;
+mod record;
+mod records;
 mod repeats;
 mod returns;
 #[cfg(test)]
 pub(super) mod testing;
+#[cfg(test)]
+mod tests;
 mod unused;
 mod variables;
 
-use super::syntax::ast::{Block, Expr, Slot, Stmt};
 use crate::core::rule::RuleId;
 
 pub use context::Cx;
 pub use local::{Edit, Spot, Tail};
+pub use record::{Pass, Rule};
 
-/// Offers other spellings of an expression. The shortest is taken if it is shorter.
-pub type ExprRule = fn(&Expr, Slot, &Cx) -> Vec<Expr>;
-
-/// Offers edits to the statements that start at the first given, which run to the block's end.
-pub type StmtRule = fn(&[Stmt], &Spot, &Cx) -> Vec<Edit>;
-
-/// Edits the module as it sees fit, asking [`Cx::admits`] at each place.
-pub type Pass = fn(&mut Block, &mut Cx);
-
-pub const EXPR_RULES: &[(RuleId, ExprRule)] = &[];
-
-pub const STMT_RULES: &[(RuleId, StmtRule)] = &[
-    (lambdas::LAMBDA, lambdas::from_def),
-    (imports::IMPORTS, imports::merge),
-    (members::CLASS_SYNTAX, members::class_syntax),
-];
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    records::RULES
+        .iter()
+        .chain(idioms::records::GROUPS.iter().copied().flatten())
+}
 
 /// These gain where they fire, but may stand in the way of a greater gain.
 pub const GREEDY: &[RuleId] = &[
@@ -72,7 +65,7 @@ pub const CLEANING: &[(RuleId, Pass)] = &[
     (members::RENAME_MEMBER, members::rename),
 ];
 
-/// Run once, before the last rounds of the rules, in which [`Cx::finishing`] is set.
+/// Run once, before the last rounds of the rules, which are those of the last phase.
 pub const LATE: &[(RuleId, Pass)] = &[(idioms::RETYPE, idioms::cheaper_types)];
 
 /// Run once, after the rounds. They hide from other rewrites what they touch.

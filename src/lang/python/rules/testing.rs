@@ -8,16 +8,33 @@ use crate::lang::python::syntax::print::{Style, print};
 use crate::lang::python::{Version, driver};
 
 /// Runs only the given rewrites, to a fixed point.
-pub struct Check<'a> {
-    pub rewrites: &'a [RuleId],
+pub struct Check {
+    pub rewrites: Vec<RuleId>,
     pub version: Version,
     pub options: Options,
 }
 
-impl<'a> Check<'a> {
-    pub fn of(rewrites: &'a [RuleId]) -> Self {
+/// A rule, or a group of them.
+pub trait Rules {
+    fn ids(&self) -> Vec<RuleId>;
+}
+
+impl Rules for RuleId {
+    fn ids(&self) -> Vec<RuleId> {
+        vec![*self]
+    }
+}
+
+impl Rules for &[super::Rule] {
+    fn ids(&self) -> Vec<RuleId> {
+        self.iter().map(|rule| rule.id).collect()
+    }
+}
+
+impl Check {
+    pub fn of(rules: &[impl Rules]) -> Self {
         Self {
-            rewrites,
+            rewrites: rules.iter().flat_map(Rules::ids).collect(),
             version: Version(11),
             options: Options {
                 effort: 1,

@@ -260,7 +260,7 @@ pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         && let Some(("bin", [number])) = digits.as_builtin_call()
         && *one == Expr::str("1")
         && cx.version.0 >= 10
-        && cx.finishing
+        && cx.is_finishing()
         && cx.is(number, kind::INT)
     {
         return vec![number.clone().method_call("bit_count", vec![])];
@@ -292,7 +292,7 @@ pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
             builtin_call("int", args.to_vec(), cx)
         }
         (("", "float"), [number]) if cx.is(number, kind::FLOAT) => Some(number.clone()),
-        (("", "float"), [number]) if cx.finishing && cx.is(number, kind::NUMBER) => {
+        (("", "float"), [number]) if cx.is_finishing() && cx.is(number, kind::NUMBER) => {
             Some(binary(number, BinOp::Mul, &Expr::Float(Float(1.0))))
         }
         (("", "abs"), [number]) => {

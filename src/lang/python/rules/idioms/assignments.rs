@@ -127,7 +127,7 @@ pub fn chained(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let StmtKind::Assign(targets, value) = &stmts[0].kind else {
         return vec![];
     };
-    if !cx.finishing || spot.in_class {
+    if spot.in_class {
         return vec![];
     }
     let is_name = |target: &Expr| target.as_name().is_some();
@@ -302,7 +302,7 @@ pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         .map_while(as_assignment)
         .take_while(|pair| pair.0.as_name().is_some())
         .collect();
-    if !cx.finishing || spot.in_class {
+    if spot.in_class {
         return vec![];
     }
     let gathered = |target: &Expr| Expr::starred(target.clone());
@@ -354,8 +354,7 @@ pub fn starred(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
 /// `a,b=x,y` → `a=x;b=y`, which the other rules can work on
 pub fn split(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = |backwards: bool| {
-        let (Expr::Tuple(targets), values) =
-            as_assignment(&stmts[0]).filter(|_| !cx.finishing && !spot.in_class)?
+        let (Expr::Tuple(targets), values) = as_assignment(&stmts[0]).filter(|_| !spot.in_class)?
         else {
             return None;
         };

@@ -2,38 +2,50 @@
 
 use super::endings::is_exception;
 use super::lists::{can_store_back, in_place};
+use super::records::{ASSIGNMENT, FOLD, LOOP};
 use super::shapes::{
     as_expression, as_library_call, binary, builtin_call, edit, mentions, replace,
 };
-use super::{EXPR_RULES, STMT_RULES};
 use crate::lang::python::analysis::types::kind;
-use crate::lang::python::rules::{Cx, Edit, Spot, Tail};
+use crate::lang::python::rules::{Cx, Edit, Rule, Spot, Tail};
 use crate::lang::python::syntax::ast::{
     BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, UnaryOp, Use,
 };
 
 /// The safe expression rules, where a value is known on some paths and unknown on others.
 pub fn guessed_expression(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
-    let rules = EXPR_RULES
+    let rules = cx
+        .expr_rules
         .iter()
-        .filter(|(rewrite, _)| cx.finishing && !rewrite.bold && *rewrite != super::FOLD);
-    cx.types
-        .guess(|| rules.flat_map(|(_, rule)| rule(expr, slot, cx)).collect())
+        .filter(|rule| !rule.id.bold && !is_in(FOLD, rule));
+    cx.types.guess(|| {
+        rules
+            .flat_map(|rule| rule.on_expr(expr, slot, cx))
+            .collect()
+    })
+}
+
+fn is_in(group: &[Rule], rule: &Rule) -> bool {
+    group.iter().any(|member| member.id == rule.id)
 }
 
 /// The same for statements, but for the rules that drop code.
 pub fn guessed_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
-    let rules = STMT_RULES
+    let rules = cx
+        .stmt_rules
         .iter()
-        .filter(|(rewrite, _)| cx.finishing && [super::ASSIGNMENT, super::LOOP].contains(rewrite));
-    cx.types
-        .guess(|| rules.flat_map(|(_, rule)| rule(stmts, spot, cx)).collect())
+        .filter(|rule| is_in(ASSIGNMENT, rule) || is_in(LOOP, rule));
+    cx.types.guess(|| {
+        rules
+            .flat_map(|rule| rule.on_stmts(stmts, spot, cx))
+            .collect()
+    })
 }
 
 /// `u.append(x)` → `u+=x,`, taking what has `append` for a list
 pub fn list_method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
-        let call = as_expression(&stmts[0]).filter(|_| cx.finishing && !spot.in_class)?;
+        let call = as_expression(&stmts[0]).filter(|_| !spot.in_class)?;
         let (receiver, "append" | "extend", _) = call.as_method_call()? else {
             return None;
         };
@@ -288,7 +300,7 @@ pub fn exec_loop(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             .target
             .as_name()
             .is_some_and(|name| cx.types.survey.is_confined(name) && !mentions(&each.body, name));
-        let is_global = !spot.in_function && !spot.in_class && cx.finishing;
+        let is_global = !spot.in_function && !spot.in_class;
         let fits = is_plain
             && unused
             && is_global

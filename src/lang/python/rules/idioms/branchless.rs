@@ -15,7 +15,7 @@ const DISCARDED: Slot = Slot::new(Use::Discarded, Fit::STATEMENT);
 
 /// The one expression that does what a block of expression statements does.
 pub fn as_one_expression(block: &[Stmt], spot: &Spot, cx: &Cx) -> Option<Expr> {
-    let may_bind = cx.finishing && !spot.in_class && cx.version.0 >= 8;
+    let may_bind = cx.is_finishing() && !spot.in_class && cx.version.0 >= 8;
     let convert = |stmt: &Stmt| match stmt.as_definition() {
         Some((name, value)) if may_bind => Some(Expr::Walrus(name, Box::new(value.clone()))),
         _ => as_expression(stmt).cloned(),
@@ -43,7 +43,7 @@ pub fn as_expression_statement(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit
             1,
             StmtKind::Expr(choice(test, &then, &otherwise, DISCARDED, cx)),
         ),
-        (Some(then), None) if otherwise.is_empty() && cx.finishing => {
+        (Some(then), None) if otherwise.is_empty() && cx.is_finishing() => {
             for (op, test) in [
                 (LogicOp::And, test.clone()),
                 (LogicOp::Or, negated(test, cx)),

@@ -94,7 +94,7 @@ fn lazily(test: &Expr, then: &Expr, otherwise: &Expr, slot: Slot, cx: &Cx) -> Ve
         offers.extend(builtin_call("bool", vec![test.clone()], cx));
         offers.extend(as_bit(test, cx).filter(|bit| cx.is(bit, kind::BOOL)));
     }
-    if cx.finishing && cx.types.of(then).truth() == Some(true) {
+    if cx.is_finishing() && cx.types.of(then).truth() == Some(true) {
         offers.push(logic(
             LogicOp::Or,
             &logic(LogicOp::And, test, then),

@@ -22,7 +22,7 @@ pub fn operands(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         let equal = |number: &Expr| match Constant::of(number, cx) {
             Some(Constant::Int(value)) => u32::try_from(value)
                 .ok()
-                .filter(|_| cx.finishing)
+                .filter(|_| cx.is_finishing())
                 .map(|value| Expr::Float(Float(value.into()))),
             _ => without_float(number, cx),
         };
@@ -153,7 +153,7 @@ pub fn emptiness(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         // Tests stay in the form that other rules can negate, until the end.
         let empty = empties
             .into_iter()
-            .filter(|(kinds, _)| cx.finishing && known.is(*kinds));
+            .filter(|(kinds, _)| cx.is_finishing() && known.is(*kinds));
         return empty
             .map(|(_, empty)| Expr::compare(empty, CmpOp::Eq, (**operand).clone()))
             .collect();
@@ -309,7 +309,7 @@ pub fn predicate(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         };
         return vec![Expr::compare(part, CmpOp::Eq, affix.clone())];
     }
-    let Some(("isinstance", [value, class])) = expr.as_builtin_call().filter(|_| cx.finishing)
+    let Some(("isinstance", [value, class])) = expr.as_builtin_call().filter(|_| cx.is_finishing())
     else {
         return vec![];
     };

@@ -216,7 +216,7 @@ pub fn known_value(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
 /// `1000000` → `10**6`, `1048576` → `4**10`, `True` → `1>0`
 pub fn literal(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let value = match expr {
-        Expr::Bool(truth) if cx.finishing => {
+        Expr::Bool(truth) if cx.is_finishing() => {
             let op = if *truth {
                 crate::lang::python::syntax::ast::CmpOp::Gt
             } else {

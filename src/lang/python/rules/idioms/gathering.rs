@@ -236,7 +236,7 @@ pub fn search(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
 /// `for x in y:f(x)` → `[f(x)for x in y]`, which can share a line
 pub fn as_list(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
-        let (clauses, body) = as_clauses(&stmts[0], spot, cx).filter(|_| cx.finishing)?;
+        let (clauses, body) = as_clauses(&stmts[0], spot, cx)?;
         let is_short = |clause: &Clause| {
             let items = cx.types.of_items(&clause.iter).range;
             cx.is(&clause.iter, kind::SIZED)

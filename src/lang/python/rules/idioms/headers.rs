@@ -21,7 +21,7 @@ pub fn header(
         iterable.as_builtin_call(),
         iterable.as_method_call(),
     ) {
-        (Expr::Name(_), Some(("range", bounds)), _) if is_unused(target) && cx.finishing => {
+        (Expr::Name(_), Some(("range", bounds)), _) if is_unused(target) && cx.is_finishing() => {
             let count = match bounds {
                 [count] => count.clone(),
                 [start, stop] if start.as_i64().is_some() => binary(stop, BinOp::Sub, start),
@@ -57,7 +57,7 @@ pub fn header(
                 .collect()
         }
         (Expr::Name(_), None, None)
-            if is_unused(target) && cx.finishing && iterable.is_constant() =>
+            if is_unused(target) && cx.is_finishing() && iterable.is_constant() =>
         {
             let count = if let Expr::Bytes(data) = iterable {
                 Some(data.len())
@@ -144,7 +144,8 @@ pub struct Shift {
 
 impl Shift {
     pub fn of(old: Name, iterable: &Expr, cx: &Cx) -> Option<Self> {
-        let ("range", [start, stop]) = iterable.as_builtin_call().filter(|_| cx.finishing)? else {
+        let ("range", [start, stop]) = iterable.as_builtin_call().filter(|_| cx.is_finishing())?
+        else {
             return None;
         };
         let start = start.as_i64().filter(|start| start.abs() < 1000)?;

@@ -98,7 +98,7 @@ pub fn is_interchangeable(expr: &Expr, cx: &Cx) -> bool {
 /// `range(3)` as `0,1,2`
 fn spelt_out(iterable: &Expr, cx: &Cx) -> Vec<Expr> {
     const MOST_ITEMS: usize = 12;
-    let Some(("range", bounds)) = iterable.as_builtin_call().filter(|_| cx.finishing) else {
+    let Some(("range", bounds)) = iterable.as_builtin_call().filter(|_| cx.is_finishing()) else {
         return vec![];
     };
     let bounds: Option<Vec<i64>> = bounds
@@ -356,7 +356,9 @@ pub fn bounds(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             });
             match (&start, &stop, &step) {
                 (None, None, None)
-                    if !slot.usage.is_target() && cx.finishing && cx.is(sequence, kind::LIST) =>
+                    if !slot.usage.is_target()
+                        && cx.is_finishing()
+                        && cx.is(sequence, kind::LIST) =>
                 {
                     return vec![
                         binary(sequence, BinOp::Mul, &Expr::int(1)),

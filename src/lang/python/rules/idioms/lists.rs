@@ -75,7 +75,7 @@ pub fn can_store_back(place: &Expr, change: &Expr, cx: &Cx) -> bool {
 /// `a.append(x)` → `a+=x,`, `a.extend(b)` → `a+=b`, `a.insert(0,x)` → `a[:0]=x,`, `s.add(x)` → `s|={x}`
 pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
-        let call = as_expression(&stmts[0]).filter(|_| cx.finishing && !spot.in_class)?;
+        let call = as_expression(&stmts[0]).filter(|_| !spot.in_class)?;
         let (kinds, change) = in_place(call, cx)?;
         let receiver = call.as_method_call()?.0;
         let stores = match &change {
@@ -179,8 +179,7 @@ pub fn concatenation(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     terms.reverse();
     let is_display = |term: &&Expr| matches!(term, Expr::List(_));
     // `+` copies its first operand only once it has the second.
-    let fits = cx.finishing
-        && terms.len() > 1
+    let fits = terms.len() > 1
         && terms.iter().any(is_display)
         && terms.iter().all(|term| cx.is(term, kind::LIST))
         && (is_display(&terms[0]) || cx.is_quiet(terms[1]));

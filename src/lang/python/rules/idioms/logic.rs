@@ -95,7 +95,7 @@ pub fn negation(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         }
         // Only `and` can become a chain.
         (Expr::Logic(LogicOp::Or, operands), _)
-            if cx.finishing && operands.len() <= 8 && operands.iter().all(is_ordering) =>
+            if cx.is_finishing() && operands.len() <= 8 && operands.iter().all(is_ordering) =>
         {
             let inside = opposites(expr, cx).into_iter();
             inside.map(|test| polished(test, TEST, cx).not()).collect()
@@ -177,7 +177,7 @@ pub fn operands(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         // What the first operand showed of the second is lost to the analysis, so this waits.
         if !(is_test || booleans)
             || !first.is(kind::INTEGER)
-            || !cx.finishing
+            || !cx.is_finishing()
             || !cx.is_quiet(left)
             || !cx.is_harmless(&eager)
         {
@@ -408,7 +408,7 @@ fn any_equals(left: &Expr, right: &Expr, cx: &Cx) -> Option<Expr> {
     };
     let ((literal, first), (again, second)) = (sides(left)?, sides(right)?);
     let later: Vec<Expr> = second.iter().map(Expr::unguarded).collect();
-    let fits = cx.finishing
+    let fits = cx.is_finishing()
         && literal == again
         && (cx.is_ordinary()
             || first

@@ -2,7 +2,7 @@
 
 use std::collections::BinaryHeap;
 
-use super::PHRASES;
+use crate::core::rule::RuleId;
 use crate::core::source::Score;
 use crate::lang::python::analysis::trace::MODULE;
 use crate::lang::python::rename::LETTERS;
@@ -10,6 +10,8 @@ use crate::lang::python::rules::Cx;
 use crate::lang::python::syntax::ast::{
     Block, Expr, Field, Name, Part, Slot, Stmt, StmtKind, Use, walk_stmts_mut,
 };
+
+pub const PHRASES: RuleId = RuleId::safe("shared-phrase");
 
 /// Stands between texts. It is not a code point.
 const BREAK: u32 = u32::MAX;

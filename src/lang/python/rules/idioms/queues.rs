@@ -11,7 +11,7 @@ pub fn as_lists(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         StmtKind::ImportFrom(module, _) => *module == "collections",
         _ => false,
     };
-    if !imports_collections || spot.depth > 0 || cx.finishing || cx.options.library {
+    if !imports_collections || spot.depth > 0 || cx.options.library {
         return vec![];
     }
     let is_deque = |expr: &Expr| cx.facts.imported(expr) == Some(("collections", "deque"));

@@ -1,9 +1,12 @@
 //! Gives values a cheaper type where the program can't tell.
 
-use super::{RETYPE, shortest, tables};
+use super::{shortest, tables};
+use crate::core::rule::RuleId;
 use crate::lang::python::analysis::types::Exposure;
 use crate::lang::python::rules::Cx;
 use crate::lang::python::syntax::ast::{Block, Expr, Slot, Use, walk_stmts_mut};
+
+pub const RETYPE: RuleId = RuleId::safe("cheaper-type");
 
 /// `True` → `1`, `None` → `0`, `['a','b']` → `'ab'`, `a=[x,y]` → `a=x,y`
 pub fn cheaper_types(module: &mut Block, cx: &mut Cx) {

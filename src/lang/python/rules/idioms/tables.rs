@@ -116,7 +116,7 @@ pub fn sequence(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         offers.push(Expr::Tuple(items.to_vec()));
     }
     // A display says more to the other rules than its short form does.
-    if !cx.finishing {
+    if !cx.is_finishing() {
         return offers;
     }
     if items[0].is_constant() && items.iter().all(|item| *item == items[0]) {
@@ -170,9 +170,7 @@ pub fn dictionary(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         .iter()
         .map(|(key, _)| key.clone().filter(Expr::is_literal))
         .collect();
-    let Some(keys) =
-        keys.filter(|keys| keys.len() > 2 && cx.finishing && cx.facts.can_use_builtin("dict"))
-    else {
+    let Some(keys) = keys.filter(|keys| keys.len() > 2 && cx.facts.can_use_builtin("dict")) else {
         return vec![];
     };
     let values = || entries.iter().map(|entry| entry.1.clone());
@@ -234,7 +232,7 @@ pub fn lookup(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     let fits = known.is_bit() || known.is(kind::INTEGER) && !cx.types.survey.reads_errors;
     let are_words = items.iter().all(|item| matches!(item, Expr::Str(_)));
     let is_in_range =
-        cx.finishing && are_words && known.is_integer_within(0.0, items.len() as f64 - 1.0);
+        cx.is_finishing() && are_words && known.is_integer_within(0.0, items.len() as f64 - 1.0);
     let mut picks = vec![];
     if is_in_range {
         picks.push((items.to_vec(), (**index).clone()));

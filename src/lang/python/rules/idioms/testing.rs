@@ -1,16 +1,16 @@
 //! Tests of idioms, which run after a line that gives variables of each type.
 
-pub use super::*;
-pub use crate::lang::python::rules::testing::Check;
+pub use super::records::*;
+pub use crate::lang::python::rules::testing::{Check, Rules};
 
 /// Integers `i` and `j`, a natural `n`, floats `x` and `y`, booleans `p` and `q`, strings `s` and
 /// `t`, a list `a`, a dict `d`, and `u` and `v`, which may be anything.
-const VARIABLES: &str = "from collections import u,v
+pub const VARIABLES: &str = "from collections import u,v
 s=input();t=input();i=int(s);j=int(t);n=len(s);x=float(s);y=float(t);p=s<t;q=s>t
 a=[i,j]*n;d={i:j}\n";
 
 #[track_caller]
-pub fn block_shortens(rewrite: RuleId, source: &str, expected: &str) {
+pub fn block_shortens(rewrite: impl Rules, source: &str, expected: &str) {
     Check::of(&[rewrite]).becomes(
         &format!("{VARIABLES}{source}"),
         &format!("{VARIABLES}{expected}"),
@@ -18,13 +18,13 @@ pub fn block_shortens(rewrite: RuleId, source: &str, expected: &str) {
 }
 
 #[track_caller]
-pub fn block_keeps(rewrite: RuleId, source: &str) {
+pub fn block_keeps(rewrite: impl Rules, source: &str) {
     block_shortens(rewrite, source, source);
 }
 
 /// For expressions, given with commas between them.
 #[track_caller]
-pub fn shortens(rewrite: RuleId, source: &str, expected: &str) {
+pub fn shortens(rewrite: impl Rules, source: &str, expected: &str) {
     block_shortens(
         rewrite,
         &format!("print({source})"),
@@ -33,13 +33,13 @@ pub fn shortens(rewrite: RuleId, source: &str, expected: &str) {
 }
 
 #[track_caller]
-pub fn keeps(rewrite: RuleId, source: &str) {
+pub fn keeps(rewrite: impl Rules, source: &str) {
     shortens(rewrite, source, source);
 }
 
 /// For an expression of which only the truth matters.
 #[track_caller]
-pub fn tests_as(rewrite: RuleId, source: &str, expected: &str) {
+pub fn tests_as(rewrite: impl Rules, source: &str, expected: &str) {
     block_shortens(
         rewrite,
         &format!("if {source}:u()"),

@@ -375,7 +375,7 @@ pub fn formatting(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         // A lone string may be a docstring.
         Expr::Str(text) => {
             text.len() > 3
-                && cx.finishing
+                && cx.is_finishing()
                 && slot.usage != crate::lang::python::syntax::ast::Use::Discarded
         }
         Expr::FString(_) | Expr::Binary(_, BinOp::Add | BinOp::Mod, _) => true,

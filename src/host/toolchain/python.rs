@@ -104,7 +104,26 @@ impl Python {
                 message: parts.next()?.to_owned(),
             })
         };
-        Ok(parse())
+        match parse() {
+            None if self.version < Version(10) && !source.is_ascii() => self.reading_error(source),
+            error => Ok(error),
+        }
+    }
+
+    /// Old interpreters refuse some text in a file that they compile from memory.
+    fn reading_error(&self, source: &[u8]) -> Result<Option<SourceError>> {
+        // The stray bracket is met only if all the rest was read, and keeps that from running.
+        let folder = Scratch::new()?;
+        folder.write(SCRIPT, &[source, b"\n)\n"].concat())?;
+        let command = Command::trusted(&self.executable).args(["-I", "-S"]);
+        let outcome = command
+            .args([folder.path().join(SCRIPT)])
+            .run(&Streams::for_tool(b""))?;
+        let is_refused =
+            String::from_utf8_lossy(&outcome.stderr).contains("SyntaxError: Non-UTF-8");
+        let message = "before 3.10, Python refuses very long lines that are not ASCII; \
+            put `#coding:u8` on the first line";
+        Ok(is_refused.then(|| SourceError::at(source, 0, message)))
     }
 
     /// Whether a packed program hands exactly `payload` to `exec`. The payload does not run.

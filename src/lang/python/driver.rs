@@ -4,8 +4,6 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use super::analysis::Facts;
-use super::ordinary::is_ordinary;
 use super::rename::Renaming;
 use super::rules::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
 use super::syntax::ast::Block;
@@ -79,8 +77,9 @@ fn attempt(
         if cx.facts.observed.source {
             return None;
         }
-        cx.ledger.surely_compiles =
-            options.is_quick() && is_ordinary(&module, &cx.facts.trace, version);
+        cx.ledger.surely_compiles = options.is_quick()
+            && cx.facts.stdlib.is_known
+            && verify::compiles(&module, &cx.facts.trace);
         cx.ledger
             .credit(LAYOUT, original.cast_signed() - written.cast_signed());
         cx.ledger.credit(RENAME, 0);
@@ -135,9 +134,8 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     } else {
         cx.version
     };
-    let (parsed, trace) = verify::reparse(&code, module, needed, &cx.facts.stdlib)?;
-    cx.ledger.surely_compiles =
-        cx.ledger.surely_compiles && needed == cx.version && is_ordinary(&parsed, &trace, needed);
+    let vets = cx.ledger.surely_compiles && needed == cx.version;
+    cx.ledger.surely_compiles = verify::reparse(&code, module, needed, &cx.facts, vets)?;
     Some(code)
 }
 
@@ -145,7 +143,7 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
 fn snapshot(mut module: Block, cx: &Cx) -> Vec<u8> {
     cx.set_order.restore(&mut module, &|| cx.fresh("item"));
     verify::tidy(&mut module);
-    let mut facts = Facts::default();
+    let mut facts = cx.facts.blank();
     facts.reflect(&mut module, cx.options);
     let renaming = Renaming::of(&module, &facts, cx.version, cx.options, &[]);
     renaming.apply(&mut module, &renaming.shortest(cx.options.score));

@@ -3,7 +3,6 @@
 mod analysis;
 mod driver;
 mod language;
-mod ordinary;
 pub mod pack;
 mod packing;
 mod rename;
@@ -21,7 +20,7 @@ use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;
 use crate::core::rule::{Rule, RuleId};
 use crate::core::shrink::{Gate, Options, Shrunk};
-use crate::core::source::SourceError;
+use crate::core::source::{SourceError, UTF8_BOM};
 
 /// The `x` of Python 3.x.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -49,14 +48,26 @@ pub fn shrink(
         format!("{}\n", line.split(" #").next().unwrap_or(line).trim_end())
     });
     let shrunk = parse::with_stack(text.len(), || {
-        let module = parse::parse(&text, version)?;
+        let (module, is_vetted) = parse::parse_checked(&text, version, false, options.is_quick())?;
         let rest = size(source).saturating_sub(size(shebang.as_bytes()));
-        Ok(driver::shrink(&module, rest, version, options, gate))
+        let mut shrunk = driver::shrink(&module, rest, version, options, gate);
+        shrunk
+            .iter_mut()
+            .for_each(|shrunk| shrunk.surely_compiles &= is_vetted);
+        Ok(shrunk)
     })?;
     let Some(mut shrunk) = shrunk.filter(|_| !shebang.contains("coding")) else {
         return Ok(Shrunk::unchanged(source));
     };
-    if is_latin1
+    if version < Version(10) && has_long_wide_line(&shrunk.code) {
+        let declaration = if shebang.is_empty() {
+            UTF8_BOM
+        } else {
+            b"#coding:u8\n"
+        };
+        shrunk.credit(driver::LAYOUT, -size(declaration).cast_signed());
+        shrunk.code.splice(..0, declaration.iter().copied());
+    } else if is_latin1
         && let Some(narrow) =
             in_latin1(&shrunk.code).filter(|narrow| size(narrow) < size(&shrunk.code))
     {
@@ -75,6 +86,14 @@ pub fn shrink(
     } else {
         Shrunk::unchanged(source)
     })
+}
+
+/// Before 3.10, CPython reads a file in pieces, and refuses one that ends inside a character
+/// unless the encoding is declared. The pieces are smallest on macOS.
+fn has_long_wide_line(code: &[u8]) -> bool {
+    const PIECE: usize = 1022;
+    (code.split(|&byte| byte == b'\n'))
+        .any(|line| line.get(PIECE..).is_some_and(|end| !end.is_ascii()))
 }
 
 /// UTF-8 code as one byte for each character, behind the declaration that says so.

@@ -322,9 +322,11 @@ impl Facts {
             Expr::Call(callee, ..) if self.imported(callee) == Some(("typing", "TypeVar")) => {
                 Effects::NONE
             }
-            Expr::Call(..) | Expr::Await(_) | Expr::Yield(_) | Expr::YieldFrom(_) => {
-                Effects::UNKNOWN
-            }
+            Expr::Call(..)
+            | Expr::Template(..)
+            | Expr::Await(_)
+            | Expr::Yield(_)
+            | Expr::YieldFrom(_) => Effects::UNKNOWN,
             Expr::Code { .. } => Effects {
                 binds: true,
                 ..Effects::UNKNOWN

@@ -162,6 +162,8 @@ impl Exposure {
             Expr::Name(name) if slot.usage == Use::Fixed && postponed => {
                 self.edit(name.id).pinned = true
             }
+            // Its text is kept, with every name and attribute in it.
+            Expr::Template(written, _) => spelt.extend(words(written)),
             Expr::Str(_) if slot.usage == Use::Fixed => {
                 let text = expr.as_string().unwrap_or_default();
                 // A dataclass looks these up among the globals.

@@ -21,6 +21,7 @@ use rustc_hash::FxHashSet;
 
 use super::Version;
 use super::syntax::ast::{Block, Expr, Ident, Name, StmtKind, VarId, walk_names_mut, walk_stmts};
+use super::verify::Bindings;
 use crate::core::shrink::Options;
 use exposure::Exposure;
 use stdlib::Stdlib;
@@ -87,6 +88,8 @@ pub struct Facts {
     unknown: Var,
     pub trace: Trace,
     pub stdlib: Stdlib,
+    /// As they were in the input.
+    pub bindings: Bindings,
     pub observed: Observed,
     exposure: Exposure,
     /// The names of the pinned variables.
@@ -115,10 +118,20 @@ impl Facts {
         (
             Self {
                 stdlib,
+                bindings: Bindings::of(module, ids),
                 ..Self::default()
             },
             ids,
         )
+    }
+
+    /// For another state of the same program, of which nothing has been found yet.
+    pub fn blank(&self) -> Self {
+        Self {
+            stdlib: self.stdlib.clone(),
+            trusts_eval: self.trusts_eval,
+            ..Self::default()
+        }
     }
 
     /// Finds what the program can see of itself. Rewrites keep that true, so it is found seldom.

@@ -267,6 +267,13 @@ impl<'a> Finder<'a> {
                 }
                 return expr.children(Slot::VALUE, &mut |child, _| self.shown(child));
             }
+            Expr::Template(written, _) => {
+                self.member_strings(&Expr::str(written));
+                (self.observed.foreign, self.observed.signatures) = (true, true);
+                return expr.children(Slot::VALUE, &mut |value, _| {
+                    self.expr(value, Use::Value, false)
+                });
+            }
             Expr::Yield(_) | Expr::YieldFrom(_) | Expr::Await(_) => {
                 (self.observed.iterators, self.observed.suspends) = (true, true)
             }

@@ -378,21 +378,24 @@ impl Tracer<'_> {
         } else {
             ScopeKind::Comprehension
         };
-        self.scoped(kind, None, |this| {
-            for (index, clause) in comp.clauses.iter_mut().enumerate() {
-                if index > 0 {
-                    this.expr(&mut clause.iter, Use::Value);
-                }
-                this.expr(&mut clause.target, Use::Store);
-                clause
-                    .ifs
-                    .iter_mut()
-                    .for_each(|test| this.expr(test, Use::Value));
-            }
-            this.expr(&mut comp.element, Use::Value);
-            comp.value
-                .iter_mut()
-                .for_each(|value| this.expr(value, Use::Value));
-        });
+        self.scoped(kind, None, |this| this.clauses(comp, 0));
+    }
+
+    /// Each later clause is a loop inside those before it.
+    fn clauses(&mut self, comp: &mut Comp, index: usize) {
+        let clause = &mut comp.clauses[index];
+        self.expr(&mut clause.target, Use::Store);
+        clause
+            .ifs
+            .iter_mut()
+            .for_each(|test| self.expr(test, Use::Value));
+        if let Some(next) = comp.clauses.get_mut(index + 1) {
+            self.expr(&mut next.iter, Use::Value);
+            return self.branch(true, |this| this.clauses(comp, index + 1));
+        }
+        self.expr(&mut comp.element, Use::Value);
+        comp.value
+            .iter_mut()
+            .for_each(|value| self.expr(value, Use::Value));
     }
 }

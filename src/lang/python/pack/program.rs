@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use crate::core::shrink::Options;
 use crate::core::source::UTF8_BOM;
-use crate::lang::python::Version;
+use crate::lang::python::{Version, verify};
 
 /// With these a program finds its own file or counts its frames, and packing changes both.
 const SEES_ITS_SOURCE: [&str; 17] = [
@@ -104,6 +104,12 @@ impl<'a> Program<'a> {
             .take(2)
             .any(|line| line.trim_start().starts_with('#') && line.contains("coding"));
         (!declares || text.is_ascii()).then_some(text)
+    }
+
+    /// Whether each name in a respelling of the body still reads what it did.
+    pub fn is_renamed_to(&self, respelt: &[u8]) -> bool {
+        (self.text().zip(str::from_utf8(respelt).ok()))
+            .is_some_and(|(text, new)| verify::is_renaming(text, new, self.version, self.options))
     }
 
     /// Whether a header may leave this global behind.

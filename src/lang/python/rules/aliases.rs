@@ -300,10 +300,12 @@ fn ready_at(value: &Expr, module: &[Stmt], cx: &Cx) -> Option<usize> {
 }
 
 fn replace(expr: &mut Expr, slot: Slot, chosen: &FxHashMap<Expr, Name>) {
-    if slot.usage == Use::Fixed || slot.usage == Use::Discarded && expr.is_literal() {
+    if slot.usage == Use::Fixed {
         return;
     }
+    // As in `each_steady`, or the alias could be read before the place that was chosen for it.
     let may_be_chosen = !slot.usage.is_target()
+        && slot.usage != Use::Discarded
         && match &*expr {
             Expr::Name(name) => !name.short,
             Expr::Attribute(object, _) => matches!(**object, Expr::Name(_) | Expr::Str(_)),

@@ -1,23 +1,40 @@
 //! Removes statements that never run, and stores and statements that change nothing.
 
+use rustc_hash::FxHashMap;
+
 use super::functions::{is_generator, own_stmts};
 use super::local::each_block;
 use super::returns::falls_through;
 use super::{Cx, Spot, Tail};
 use crate::core::rule::RuleId;
 use crate::lang::python::analysis::liveness;
+use crate::lang::python::analysis::trace::{MODULE, Trace};
 use crate::lang::python::syntax::ast::{Block, Expr, Name, Slot, Stmt, StmtKind, Use};
 
 pub const DEAD_CODE: RuleId = RuleId::safe("dead-code");
 pub const DEAD_STORE: RuleId = RuleId::safe("dead-store");
 
 /// Whether it matters to its function even if it never runs.
-fn shapes_function(block: &[Stmt]) -> bool {
+fn shapes_function(block: &[Stmt], cx: &Cx) -> bool {
     let mut declares = false;
     own_stmts(block, &mut |stmt| {
         declares |= matches!(stmt.kind, StmtKind::Global(_) | StmtKind::Nonlocal(_))
     });
-    declares || is_generator(block)
+    declares || is_generator(block) || makes_a_local(block, cx)
+}
+
+/// Whether it holds every store to a local that is read outside it.
+fn makes_a_local(block: &[Stmt], cx: &Cx) -> bool {
+    let mut uses: FxHashMap<Name, (u32, u32)> = FxHashMap::default();
+    for found in Trace::of(&mut block.to_vec(), &mut |_, _| {}).occurrences {
+        let (reads, writes) = uses.entry(found.name).or_default();
+        *reads += u32::from(found.access.reads());
+        *writes += u32::from(found.access.writes());
+    }
+    uses.into_iter().any(|(name, (reads, writes))| {
+        let var = cx.facts.var(name);
+        writes > 0 && writes == var.writes && reads < var.reads && var.scope != MODULE
+    })
 }
 
 fn truth(test: &Expr, cx: &Cx) -> Option<bool> {
@@ -43,7 +60,7 @@ pub fn statements(module: &mut Block, cx: &mut Cx) {
             statement(stmt, block, Spot { tail, ..spot }, cx);
             if let Some(next) = rest.as_slice().first()
                 && !falls_through(block)
-                && !shapes_function(rest.as_slice())
+                && !shapes_function(rest.as_slice(), cx)
                 && cx.admits(DEAD_CODE, next.at)
             {
                 break;
@@ -65,8 +82,8 @@ fn statement(stmt: Stmt, block: &mut Block, spot: Spot, cx: &mut Cx) {
         StmtKind::Continue if spot.tail == Tail::Continue => Some(Vec::new()),
         StmtKind::Assert(test, _) if truth(test, cx) == Some(true) => Some(Vec::new()),
         StmtKind::If(test, body, orelse) => match truth(test, cx) {
-            Some(true) if !shapes_function(orelse) => Some(body.clone()),
-            Some(false) if !shapes_function(body) => Some(orelse.clone()),
+            Some(true) if !shapes_function(orelse, cx) => Some(body.clone()),
+            Some(false) if !shapes_function(body, cx) => Some(orelse.clone()),
             None if body.is_empty()
                 && orelse.is_empty()
                 && cx.facts.use_effects(test, Use::Test).is_droppable() =>
@@ -76,14 +93,14 @@ fn statement(stmt: Stmt, block: &mut Block, spot: Spot, cx: &mut Cx) {
             _ => None,
         },
         StmtKind::While(test, body, orelse)
-            if truth(test, cx) == Some(false) && !shapes_function(body) =>
+            if truth(test, cx) == Some(false) && !shapes_function(body, cx) =>
         {
             Some(orelse.clone())
         }
         StmtKind::Try(attempt)
             if attempt.body.is_empty()
                 && attempt.finally.is_empty()
-                && !shapes_function(std::slice::from_ref(&stmt)) =>
+                && !shapes_function(std::slice::from_ref(&stmt), cx) =>
         {
             Some(attempt.orelse.clone())
         }

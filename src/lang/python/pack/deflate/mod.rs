@@ -34,7 +34,7 @@ pub fn pack(program: &Program) -> Packed {
     // Code that was already tuned for packing can beat all that the search finds.
     let found = respelling
         .map(|respelling| respelling.best_text(effort, cost))
-        .filter(|text| cost(text) < cost(program.body));
+        .filter(|text| cost(text) < cost(program.body) && program.is_renamed_to(text));
     let text = found.unwrap_or_else(|| program.body.to_vec());
     let (modules, payload) = if moves_import {
         leading_import(&text)

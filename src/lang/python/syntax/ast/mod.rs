@@ -35,6 +35,8 @@ pub enum Expr {
     Str(Text),
     Bytes(Vec<u8>),
     FString(Vec<Part>),
+    /// A template string as it was written, since it holds the text of its fields, and their values.
+    Template(Ident, Vec<Expr>),
     /// The simple statements in a string that the module runs with `exec`. If the string is
     /// repeated with `*`, it ends in `;`.
     Code {

@@ -44,6 +44,7 @@ macro_rules! walkers {
                     | Self::Float(_) | Self::Imaginary(_) | Self::Str(_) | Self::Bytes(_)
                     | Self::Yield(None) => {}
                     Self::FString(parts) => $parts(parts, &mut visit),
+                    Self::Template(_, values) => values.$iter().for_each(|value| visit(value, FIXED)),
                     Self::Code { body, .. } => body.$iter().for_each(|stmt| stmt.$exprs(&mut visit)),
                     Self::Tuple(items) => {
                         let usage = if slot.usage.is_target() { slot.usage } else { Use::Value };

@@ -48,10 +48,8 @@ impl Lowering<'_> {
             }
             E::BytesLiteral(e) => Expr::Bytes(e.value.bytes().collect()),
             E::FString(e) => self.fstring(e),
-            E::TString(_) | E::IpyEscapeCommand(_) => {
-                self.refuse(expr, "template strings are not supported");
-                return None;
-            }
+            E::TString(e) => self.template(e),
+            E::IpyEscapeCommand(_) => return None,
             E::List(e) if e.ctx.is_load() => Expr::List(self.exprs(&e.elts)),
             E::List(ruff::ExprList { elts, .. }) | E::Tuple(ruff::ExprTuple { elts, .. }) => {
                 Expr::Tuple(self.exprs(elts))

@@ -4,7 +4,7 @@ use ruff_python_ast as ruff;
 use ruff_text_size::{Ranged, TextRange};
 
 use super::lower_stmt::Lowering;
-use crate::lang::python::syntax::ast::{Expr, Field, Part, Text};
+use crate::lang::python::syntax::ast::{Expr, Field, Part, Slot, Text};
 
 const REPLACEMENT: u32 = 0xfffd;
 
@@ -44,6 +44,17 @@ impl Lowering<'_> {
             }
         }
         Expr::fstring(parts)
+    }
+
+    pub(super) fn template(&mut self, template: &ruff::ExprTString) -> Expr {
+        let (mut written, mut parts) = (String::new(), Vec::new());
+        for piece in template.value.iter() {
+            written += &self.text[piece.range()];
+            self.elements(&piece.elements, false, &mut parts);
+        }
+        let mut values = Vec::new();
+        Expr::FString(parts).children(Slot::VALUE, &mut |value, _| values.push(value.clone()));
+        Expr::Template(self.ident(&written), values)
     }
 
     fn elements(

@@ -6,6 +6,7 @@ mod lower_expr;
 mod lower_stmt;
 mod lower_string;
 mod python2;
+mod semantic;
 
 use ruff_python_ast::token::{Token, TokenKind};
 use ruff_python_ast::{Mod, PythonVersion};
@@ -24,15 +25,21 @@ pub use limits::with_stack;
 /// Newer spellings that the printer replaces anyway, such as nested quotes in an f-string, are
 /// taken from any version.
 pub fn parse(text: &str, version: Version) -> Result<Block, SourceError> {
-    parse_checked(text, version, false)
+    Ok(parse_checked(text, version, false, false)?.0)
 }
 
 /// Like [`parse`], but takes nothing that `version` refuses.
 pub fn parse_strictly(text: &str, version: Version) -> Result<Block, SourceError> {
-    parse_checked(text, version, true)
+    Ok(parse_checked(text, version, true, false)?.0)
 }
 
-fn parse_checked(text: &str, version: Version, strict: bool) -> Result<Block, SourceError> {
+/// If `vets`, also says whether ruff is sure that the compiler has no objection.
+pub fn parse_checked(
+    text: &str,
+    version: Version,
+    strict: bool,
+    vets: bool,
+) -> Result<(Block, bool), SourceError> {
     limits::check_text(text)?;
     let error_at = |offset: usize, error: &dyn std::fmt::Display| {
         let message = match python2::sign(text, offset) {
@@ -67,7 +74,11 @@ fn parse_checked(text: &str, version: Version, strict: bool) -> Result<Block, So
         let Mod::Module(module) = parsed.syntax() else {
             unreachable!("a module was asked for")
         };
-        lower_stmt::Lowering::new(text).module(&module.body)
+        let block = lower_stmt::Lowering::new(text).module(&module.body)?;
+        let is_vetted = vets
+            && parsed.unsupported_syntax_errors().is_empty()
+            && semantic::has_no_errors(&module.body, text, target);
+        Ok((block, is_vetted))
     })
 }
 

@@ -32,6 +32,7 @@ impl Printer {
             Expr::Str(text) => self.quoted(literals::string(text, self.within)),
             Expr::Bytes(data) => self.quoted(literals::bytes(data, self.within)),
             Expr::FString(parts) => self.fstring(parts),
+            Expr::Template(written, _) => self.token(written),
             Expr::Code { body, repeated } => self.code(body, *repeated),
             Expr::Tuple(items) => {
                 self.items(items, item);

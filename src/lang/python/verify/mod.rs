@@ -1,17 +1,25 @@
-//! Checks a result without running it: it parses back to the same tree, each name still means the
-//! same variable, and it breaks none of the rules that CPython applies after parsing.
+//! Checks a result without running it: it parses back to the same tree, each read is reached by
+//! the stores that should reach it, and it breaks none of the rules that CPython applies after parsing.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+mod flow;
+mod stores;
+#[cfg(test)]
+mod tests;
+
+use rustc_hash::FxHashSet;
 
 use super::Version;
-use super::analysis::resolve;
 use super::analysis::stdlib::Stdlib;
-use super::analysis::trace::{Access, ScopeKind, Trace};
+use super::analysis::trace::{Access, Occurrence, ScopeKind, Trace};
+use super::analysis::{Facts, resolve};
 use super::syntax::ast::{
     Block, Expr, Slot, Stmt, StmtKind, VarId, walk_exprs, walk_exprs_mut, walk_names_mut,
     walk_stmts_mut,
 };
 use super::syntax::parse;
+use crate::core::shrink::Options;
+
+pub use stores::Bindings;
 
 /// CPython's compiler takes no more loops, `try` and `with` inside each other.
 const MAX_NESTED_BLOCKS: usize = 20;
@@ -50,36 +58,53 @@ pub fn tidy(module: &mut Block) {
     });
 }
 
-/// The tree of `code` and its trace, if it spells `module`, whose variables have their final names.
+/// `None` unless `code` spells `module`, whose variables have their final names, and is sound.
+///
+/// If it `vets` the code, it says whether CPython is sure to compile it.
 pub fn reparse(
     code: &str,
     mut module: Block,
     version: Version,
-    stdlib: &Stdlib,
-) -> Option<(Block, Trace)> {
-    let mut parsed = parse::parse_strictly(code, version).ok()?;
-    resolve(&mut parsed, version, stdlib);
+    facts: &Facts,
+    vets: bool,
+) -> Option<bool> {
+    let (mut parsed, is_vetted) = parse::parse_checked(code, version, true, vets).ok()?;
+    resolve(&mut parsed, version, &facts.stdlib);
     let trace = Trace::of(&mut parsed, &mut |_, _| {});
-    if !compiles(&parsed, &trace) {
-        return None;
-    }
-    let take_ids = |tree: &mut Block| {
-        let mut ids = Vec::new();
-        walk_names_mut(tree, &mut |name| ids.push(std::mem::take(&mut name.id)));
-        ids
-    };
-    let (meant, found) = (take_ids(&mut module), take_ids(&mut parsed));
-    // Variables may share a name, but none may be split, and no builtin may be bound.
-    let mut meanings = FxHashMap::default();
-    let is_same = module == parsed
-        && meant.iter().zip(&found).all(|(meant, found)| match *meant {
-            VarId::BUILTIN => *found == VarId::BUILTIN,
-            id => *meanings.entry(id).or_insert(*found) == *found,
-        });
-    is_same.then_some((parsed, trace))
+    let (meant, found) = (ids(&mut module), ids(&mut parsed));
+    let is_sound = compiles(&parsed, &trace)
+        && facts.bindings.are_kept_in(&mut module)
+        && stores::survive_renaming(&module, &meant, &found);
+    let mut meant = meant.into_iter();
+    walk_names_mut(&mut parsed, &mut |name| {
+        name.id = meant.next().unwrap_or_default()
+    });
+    (is_sound && module == parsed).then_some(is_vetted)
 }
 
-fn compiles(module: &[Stmt], trace: &Trace) -> bool {
+/// Whether the names in `renamed` mean what those at the same places in `code` do.
+pub fn is_renaming(code: &str, renamed: &str, version: Version, options: &Options) -> bool {
+    let stdlib = Stdlib::new(version, options);
+    parse::with_stack(code.len(), || {
+        let resolved = |text| {
+            let mut module = parse::parse(text, version).ok()?;
+            resolve(&mut module, version, &stdlib);
+            Some((ids(&mut module), module))
+        };
+        (resolved(code).zip(resolved(renamed))).is_some_and(|((meant, module), (found, _))| {
+            stores::survive_renaming(&module, &meant, &found)
+        })
+    })
+}
+
+fn ids(module: &mut Block) -> Vec<VarId> {
+    let mut ids = Vec::new();
+    walk_names_mut(module, &mut |name| ids.push(name.id));
+    ids
+}
+
+/// Whether a resolved module keeps to the rules on bindings and on nesting.
+pub fn compiles(module: &[Stmt], trace: &Trace) -> bool {
     let mut legal = nests_shallowly(module, 0, 0);
     walk_exprs(module, &mut |expr, _| {
         if let Expr::Comp(comp) = expr {
@@ -98,12 +123,28 @@ fn compiles(module: &[Stmt], trace: &Trace) -> bool {
 }
 
 /// Whether each `global`, `nonlocal` and `:=` stands where CPython allows it.
-pub fn has_legal_bindings(trace: &Trace) -> bool {
+fn has_legal_bindings(trace: &Trace) -> bool {
     let has_rules = |access: Access| access.is_declaration() || access == Access::Walrus;
     let names: FxHashSet<_> = (trace.occurrences.iter())
         .filter(|found| has_rules(found.access))
         .map(|found| found.name.text)
         .collect();
+    let bound: FxHashSet<_> = (trace.occurrences.iter())
+        .filter(|found| found.access.writes() && names.contains(found.name.text))
+        .map(|found| (trace.binder(found), found.name.id))
+        .collect();
+    let global: FxHashSet<_> = (trace.occurrences.iter())
+        .filter(|found| found.access == Access::Global)
+        .map(|found| found.name.id)
+        .collect();
+    let has_owner = |found: &Occurrence| {
+        !global.contains(&found.name.id)
+            && trace.outward(found.scope).skip(1).any(|scope| {
+                trace.scopes[scope].kind == ScopeKind::Function
+                    && bound.contains(&(scope, found.name.id))
+            })
+            || found.name.text == "__class__"
+    };
     let mut legal = true;
     let mut seen = FxHashSet::default();
     let mut iterated = FxHashSet::default();
@@ -115,8 +156,7 @@ pub fn has_legal_bindings(trace: &Trace) -> bool {
         let key = (found.scope, found.name.text);
         if found.access.is_declaration() {
             legal &= !seen.contains(&key);
-            legal &= found.access == Access::Global
-                || trace.scopes[found.scope].kind != ScopeKind::Module;
+            legal &= found.access == Access::Global || has_owner(found);
         } else {
             seen.insert(key);
         }
@@ -155,6 +195,10 @@ fn nests_shallowly(block: &[Stmt], blocks: usize, indents: usize) -> bool {
             _ => blocks,
         };
         let mut shallow = blocks <= MAX_NESTED_BLOCKS && indents <= MAX_INDENTS;
+        if let StmtKind::Try(attempt) = &stmt.kind {
+            let mut before_last = attempt.handlers.iter().rev().skip(1);
+            shallow &= before_last.all(|handler| handler.class.is_some());
+        }
         stmt.blocks(&mut |inner| {
             let is_elif = matches!((&stmt.kind, &inner[..]), (StmtKind::If(_, _, orelse), [Stmt { kind: StmtKind::If(..), .. }]) if std::ptr::eq(orelse, inner));
             shallow = shallow && nests_shallowly(inner, blocks, indents + usize::from(!is_elif));

@@ -89,8 +89,10 @@ Examples:
   golf report shard-*.json                       Merge the results of `check --shard`
   golf report --badges badges/ --chart sizes.svg")]
     Report(Report),
-    /// Make a small working hole to start from
-    #[command(after_help = "Examples:\n  golf init myhole\n  golf init task001 --judge arc")]
+    /// Make a small working hole, or import one
+    #[command(
+        after_help = "Examples:\n  golf init myhole\n  golf init fizz-buzz --from ~/code-golf --lang c\n  golf init task001 --from tasks/task001.json"
+    )]
     Init(Init),
     /// Lower the budgets in hole.toml to today's sizes; never raises one
     #[command(after_help = "Examples:\n  golf tighten\n  golf tighten myhole")]
@@ -283,9 +285,15 @@ pub struct Report {
 pub struct Init {
     /// The hole's folder under golf/
     pub name: String,
-    /// Whose rules the hole follows
-    #[arg(long, value_enum, default_value_t)]
-    pub judge: JudgeName,
+    /// Import it: from a checkout of code-golf/code-golf, a Kattis problem, a folder of samples or a championship task
+    #[arg(long, value_name = "PATH")]
+    pub from: Option<PathBuf>,
+    /// Whose rules the hole follows [default: that of --from, or else exact]
+    #[arg(long, value_enum)]
+    pub judge: Option<JudgeName>,
+    /// Start in this language alone: py, rs, c, js, pl, rb or sh
+    #[arg(long)]
+    pub lang: Option<Lang>,
 }
 
 #[derive(Args)]
@@ -295,6 +303,9 @@ pub struct Unpack {
     /// Write the source here
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Add brackets to Python wherever precedence is hard to read
+    #[arg(long)]
+    pub brackets: bool,
     /// The language, where the file's name does not tell
     #[arg(long)]
     pub lang: Option<Lang>,

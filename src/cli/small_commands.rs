@@ -8,7 +8,7 @@ use super::{Status, output};
 use crate::core::source::Lang;
 use crate::core::text::shell_word;
 use crate::host::game::Game;
-use crate::host::hole::{Lowered, Project, create_starter};
+use crate::host::hole::{Lowered, NewHole, Project, import};
 use crate::host::toolchain::Toolchains;
 use crate::lang::{python, rust};
 
@@ -35,25 +35,27 @@ pub fn play(args: &Play) -> Result<Status> {
     Ok(Status::Good)
 }
 
-pub fn init(Init { name, judge }: &Init) -> Result<Status> {
-    let is_plain = !name.is_empty()
-        && !name.starts_with(['.', '-'])
-        && !name.contains(|c: char| c == '/' || c.is_control());
-    ensure!(
-        is_plain,
-        "`{name}` cannot name a hole: it becomes a folder under golf/, so it has no `/` and starts with no `.` or `-`"
-    );
-    let folder = Project::find()?
-        .root
-        .unwrap_or_default()
-        .join("golf")
-        .join(name);
-    create_starter(&folder, *judge)?;
-    output::say(format!(
-        "made {}; now try `golf gen {1} --lang py` and `golf check {1}`",
-        folder.display(),
-        shell_word(name)
-    ));
+pub fn init(args: &Init) -> Result<Status> {
+    let folder = Project::find()?.folder_for(&args.name)?;
+    let (name, lang) = (shell_word(&args.name), args.lang.unwrap_or(Lang::Py));
+    let (hole, next) = match &args.from {
+        Some(from) => {
+            let (mut hole, attempt) =
+                (import(&args.name, from, args.judge)?, format!("try.{lang}"));
+            hole.add(&attempt, "");
+            let attempt = shell_word(folder.join(attempt).as_os_str().as_encoded_bytes());
+            (
+                hole,
+                format!("run `golf watch {attempt}`, and edit that file"),
+            )
+        }
+        None => (
+            NewHole::starter(args.judge.unwrap_or_default(), args.lang)?,
+            format!("try `golf gen {name} --lang {lang}` and `golf check {name}`"),
+        ),
+    };
+    hole.create(&folder)?;
+    output::say(format!("made {}; now {next}", folder.display()));
     Ok(Status::Good)
 }
 
@@ -73,8 +75,15 @@ pub fn tighten(names: &[String]) -> Result<Status> {
 
 pub fn unpack(args: &Unpack, toolchains: &Toolchains) -> Result<Status> {
     let file = output::read_source(&args.file, args.lang)?;
+    ensure!(
+        !args.brackets || file.lang == Lang::Py,
+        "--brackets is only for Python"
+    );
     let source = match file.lang {
-        Lang::Py => python::pack::unpack(&toolchains.python_in_utf8(&file.path, &file.code)?),
+        Lang::Py => {
+            let source = toolchains.python_in_utf8(&file.path, &file.code)?;
+            python::pack::unpack(&source, args.brackets)
+        }
         Lang::Rs => rust::pretty(&file.code, args.edition),
         Lang::Other(_) => unreachable!("only a language that is parsed is read"),
     };

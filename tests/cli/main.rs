@@ -4,6 +4,7 @@ mod check;
 mod earned;
 mod generate;
 mod holes;
+mod import;
 mod judges;
 mod languages;
 mod min;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Component, Path, PathBuf};
 use std::str::FromStr;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Hole, Home, JudgeName, MANIFEST, Rules, cases, embedded, stable_hash};
@@ -69,6 +69,23 @@ impl Project {
             Some(cause) => bail!("no hole was found: {cause}"),
             None => Ok(()),
         }
+    }
+
+    /// Where a new hole of this name goes.
+    pub fn folder_for(&self, name: &str) -> Result<PathBuf> {
+        let is_plain = !name.is_empty()
+            && !name.starts_with(['.', '-'])
+            && !name.contains(|c: char| c == '/' || c.is_control());
+        ensure!(
+            is_plain,
+            "`{name}` cannot name a hole: it becomes a folder under golf/, so it has no `/` and starts with no `.` or `-`"
+        );
+        Ok(self
+            .root
+            .clone()
+            .unwrap_or_default()
+            .join("golf")
+            .join(name))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {

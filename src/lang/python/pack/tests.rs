@@ -135,8 +135,8 @@ fn packed_programs_behave_the_same_and_unpack() {
         {
             let twice = packed(&pack.code, Packer::Deflate).unwrap().code;
             for code in [pack.code, twice] {
-                let unpacked = unpack(&code).unwrap();
-                assert_eq!(unpacked, unpack(program.as_bytes()).unwrap());
+                let unpacked = unpack(&code, false).unwrap();
+                assert_eq!(unpacked, unpack(program.as_bytes(), false).unwrap());
                 runs.extend([code, unpacked.into_bytes()].map(|code| (program.into(), code)));
             }
         }

@@ -5,6 +5,7 @@ mod calls;
 mod codecs;
 mod eval;
 mod operators;
+mod repeats;
 mod scaffold;
 mod strings;
 #[cfg(test)]
@@ -24,7 +25,8 @@ const NEWEST: Version = Version(14);
 const OLDEST: Version = Version(8);
 const MAX_LAYERS: usize = 64;
 
-pub fn unpack(source: &[u8]) -> Result<String, SourceError> {
+/// `brackets` adds those that make precedence plain.
+pub fn unpack(source: &[u8], brackets: bool) -> Result<String, SourceError> {
     let text = parse::decode(source, None)?.text;
     // What is unpacked can be far deeper than the stub.
     parse::with_stack(text.len().max(1 << 16), || {
@@ -32,6 +34,7 @@ pub fn unpack(source: &[u8]) -> Result<String, SourceError> {
             evaluator: Evaluator::new(),
             steps: Vec::new(),
             unstable: Names::new(),
+            seen: text.to_string(),
         };
         for stmt in parse::parse(&text, NEWEST)? {
             let at = stmt.at as usize;
@@ -45,6 +48,7 @@ pub fn unpack(source: &[u8]) -> Result<String, SourceError> {
             .filter(|line| line.starts_with("#!") && line.ends_with('\n'));
         let style = print::Style {
             readable: true,
+            brackets,
             ..print::Style::default()
         };
         Ok(shebang.unwrap_or_default().to_owned()
@@ -57,6 +61,8 @@ struct Unpacker {
     steps: Vec<Step>,
     /// Globals that a function can change behind the evaluator's back.
     unstable: Names,
+    /// The text of every layer so far, whose names a loop's counter must not take.
+    seen: String,
 }
 
 impl Unpacker {
@@ -67,11 +73,11 @@ impl Unpacker {
             self.keep(stmt, outcome);
             return Ok(());
         };
-        let code = match self
-            .evaluator
-            .value(argument)
-            .and_then(|code| self.parsed(&code))
-        {
+        let code = match self.as_loops(&stmt, argument, layer) {
+            Some(loops) => Ok(loops),
+            None => (self.evaluator.value(argument)).and_then(|code| self.parsed(&code)),
+        };
+        let code = match code {
             Ok(_) if layer == MAX_LAYERS => {
                 return Err(format!("it is packed more than {MAX_LAYERS} times over"));
             }
@@ -127,6 +133,7 @@ impl Unpacker {
             }
             _ => code.string()?.replace("\r\n", "\n").replace('\r', "\n"),
         };
+        self.seen.extend(["\n", &text]);
         parse::parse(&text, NEWEST).map_err(broken)
     }
 

@@ -1,4 +1,8 @@
-use super::unpack;
+use crate::core::source::SourceError;
+
+fn unpack(source: &[u8]) -> Result<String, SourceError> {
+    super::unpack(source, false)
+}
 
 #[track_caller]
 fn becomes(packed: impl AsRef<[u8]>, source: &str) {
@@ -130,4 +134,55 @@ fn damage_is_located_and_named() {
         "import lzma\nexec(lzma.decompress(b''))",
         "without running it",
     );
+}
+
+#[test]
+fn repeated_code_is_a_loop() {
+    becomes(
+        "a=1;exec('a*=2;print(a);'*31)",
+        "a = 1\nfor _ in range(31):\n    a *= 2\n    print(a)\n",
+    );
+    becomes(
+        "exec(int(input())*'f(_)\\n')",
+        "for _1 in range(int(input())):\n    f(_)\n",
+    );
+    becomes(
+        "s='f();';exec('a=1;'+s*3+'g()')",
+        "a = 1\nfor _ in range(3):\n    f()\ng()\n",
+    );
+    becomes(
+        "exec(\"exec('f();'*2);g();\"*3)",
+        "for _ in range(3):\n    for _1 in range(2):\n        f()\n    g()\n",
+    );
+    becomes("s='1';exec('s+=s;'*2);exec('f(%s)'%s)", "f(1111)\n");
+}
+
+#[test]
+fn copies_that_are_not_statements_each_stay_copies() {
+    becomes("exec('x='+'-~'*2+'x')", "x = -~-~x\n");
+    becomes("exec('(f)'*2)", "f(f)\n");
+    becomes("exec('if a:'+'f();'*2)", "if a:\n    f()\n    f()\n");
+    becomes("exec('f();#'*2)", "f()\n");
+    becomes("exec('a=1;'+'f();'*n)", "exec('a=1;' + 'f();' * n)\n");
+}
+
+#[test]
+fn brackets_go_where_precedence_is_hard_to_read() {
+    for (golfed, bracketed) in [
+        ("a+b*c-d<e**2 and not f", "a + b * c - d < e ** 2 and not f"),
+        ("a>>b+1&c|d^e", "((a >> (b + 1)) & c) | (d ^ e)"),
+        ("a*b%c//d*e*f", "(((a * b) % c) // d) * e * f"),
+        ("-a**b**c", "-(a ** (b ** c))"),
+        (
+            "a&b==c or d and not e<f",
+            "(a & b) == c or (d and not (e < f))",
+        ),
+        ("a if b else c if d else e", "a if b else (c if d else e)"),
+    ] {
+        assert_eq!(
+            super::unpack(golfed.as_bytes(), true).unwrap().trim_end(),
+            bracketed
+        );
+        assert_eq!(unpack(bracketed.as_bytes()), unpack(golfed.as_bytes()));
+    }
 }

@@ -88,17 +88,23 @@ impl Printer {
                     if sole { Fit::SOLE_ARGUMENT } else { Fit::NAMED },
                 );
             }
-            Expr::Unary(UnaryOp::Not, operand) => self.after("not", operand, Fit::at(Prec::Not)),
-            Expr::Unary(op, operand) => self.prefixed(op.text(), operand, Prec::Unary),
+            Expr::Unary(UnaryOp::Not, operand) => {
+                self.after("not", operand, self.operand(expr, operand, Prec::Not))
+            }
+            Expr::Unary(op, operand) => self.prefixed(
+                op.text(),
+                operand,
+                self.operand(expr, operand, Prec::Unary).prec,
+            ),
             Expr::Binary(left, op, right) => {
                 let precs = op.operand_precs();
-                self.expr(left, Fit::at(precs.0));
-                self.after(op.text(), right, Fit::at(precs.1));
+                self.expr(left, self.operand(expr, left, precs.0));
+                self.after(op.text(), right, self.operand(expr, right, precs.1));
             }
             Expr::Compare(left, links) => {
-                self.expr(left, Fit::at(Prec::BitOr));
+                self.expr(left, self.operand(expr, left, Prec::BitOr));
                 for (op, right) in links {
-                    self.after(op.text(), right, Fit::at(Prec::BitOr));
+                    self.after(op.text(), right, self.operand(expr, right, Prec::BitOr));
                 }
             }
             Expr::Logic(op, operands) => {
@@ -106,13 +112,13 @@ impl Printer {
                     if index > 0 {
                         self.spaced(op.text());
                     }
-                    self.expr(operand, Fit::at(op.prec()));
+                    self.expr(operand, self.operand(expr, operand, op.prec()));
                 }
             }
             Expr::If(test, then, otherwise) => {
                 self.expr(then, Fit::at(Prec::Or));
                 self.after("if", test, Fit::at(Prec::Or));
-                self.after("else", otherwise, Fit::TEST);
+                self.after("else", otherwise, self.operand(expr, otherwise, Prec::Test));
             }
             Expr::Lambda(params, body) => {
                 self.token("lambda");

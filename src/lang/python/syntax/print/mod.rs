@@ -1,5 +1,6 @@
 //! Prints a tree in as few bytes as its grammar allows, or indented for reading.
 
+mod brackets;
 mod expr;
 mod fstring;
 mod pattern;
@@ -12,11 +13,13 @@ use crate::lang::python::Version;
 
 pub use size::Sizer;
 
-/// Choices of spelling. Apart from `readable`, none changes the length.
+/// Choices of spelling. Apart from `readable` and `brackets`, none changes the length.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Style {
     /// One statement on a line, four-space indents and spaces around operators.
     pub readable: bool,
+    /// Brackets wherever precedence is hard to read.
+    pub brackets: bool,
     /// `"` wherever it is as short as `'`.
     pub double_quotes: bool,
     pub tabs: bool,

@@ -1,0 +1,1 @@
+fn main(){for a in std::env::args().skip(1){println!("{}",String::from_iter(a.chars().rev()))}}

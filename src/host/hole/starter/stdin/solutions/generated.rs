@@ -1,0 +1,1 @@
+fn main(){for a in 1..=std::io::stdin().lines().next().unwrap().unwrap().parse().unwrap(){println!("{:*<a$}","")}}

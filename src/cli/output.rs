@@ -3,10 +3,11 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, IsTerminal, Read, Write};
 use std::path::Path;
-use std::sync::Once;
+use std::sync::{Mutex, Once};
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Context, Result, anyhow, bail};
+use indicatif::ProgressBar;
 
 use super::Status;
 use crate::core::source::Lang;
@@ -14,6 +15,8 @@ use crate::core::text::visible_lines;
 use crate::host::hole::{Rules, SourceFile};
 use crate::host::report::{Format, github};
 use crate::host::{files, process};
+
+static BAR: Mutex<Option<ProgressBar>> = Mutex::new(None);
 
 /// A reader that has gone away has had all that it wants, so that is no error.
 fn finish_writing(written: io::Result<()>) -> Result<()> {
@@ -49,7 +52,14 @@ pub fn say_styled(text: &str) {
 
 /// For commands to a CI system, which any other text is kept from being.
 pub fn say_verbatim(text: &str) {
-    let _ = super::progress::with_bar_hidden(|| anstream::stderr().write_all(text.as_bytes()));
+    let say = || _ = anstream::stderr().write_all(text.as_bytes());
+    let bar = BAR.lock().expect("no holder panics").clone();
+    bar.map_or_else(say, |bar| bar.suspend(say));
+}
+
+/// Sets the progress bar that is hidden while a message is written.
+pub fn make_way_for_messages(bar: Option<ProgressBar>) {
+    *BAR.lock().expect("no holder panics") = bar;
 }
 
 /// One message on standard error, with users' text in it made harmless.

@@ -15,16 +15,6 @@ use crate::host::{notice, process};
 /// With no terminal, a search that has run this long reports each improvement on a line.
 const LONG_SEARCH: Duration = Duration::from_secs(10);
 
-static SHOWN: Mutex<Option<ProgressBar>> = Mutex::new(None);
-
-pub fn with_bar_hidden<T>(print: impl FnOnce() -> T) -> T {
-    let bar = SHOWN.lock().expect("no holder panics").clone();
-    match bar {
-        Some(bar) => bar.suspend(print),
-        None => print(),
-    }
-}
-
 /// Puts a result where it belongs.
 pub type Outlet = Arc<dyn Fn(&Best) -> Result<()> + Send + Sync>;
 
@@ -46,7 +36,7 @@ impl Progress {
         if !progress.bar.is_hidden() {
             progress.bar.enable_steady_tick(Duration::from_millis(120));
         }
-        *SHOWN.lock().expect("no holder panics") = Some(progress.bar.clone());
+        output::make_way_for_messages(Some(progress.bar.clone()));
         progress
     }
 
@@ -127,6 +117,6 @@ impl Drop for Progress {
     fn drop(&mut self) {
         process::on_interrupt(None);
         self.bar.finish_and_clear();
-        *SHOWN.lock().expect("no holder panics") = None;
+        output::make_way_for_messages(None);
     }
 }

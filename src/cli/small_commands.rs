@@ -1,6 +1,6 @@
 //! `play`, `init`, `tighten`, `unpack` and `completions`.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::CommandFactory;
 
 use super::args::{Cli, Init, Play, Unpack};
@@ -9,8 +9,8 @@ use crate::core::source::Lang;
 use crate::core::text::shell_word;
 use crate::host::game::Game;
 use crate::host::hole::{Lowered, NewHole, Project, import};
+use crate::host::languages;
 use crate::host::toolchain::Toolchains;
-use crate::lang::{python, rust};
 
 pub fn play(args: &Play) -> Result<Status> {
     let project = Project::find()?;
@@ -75,24 +75,8 @@ pub fn tighten(names: &[String]) -> Result<Status> {
 
 pub fn unpack(args: &Unpack, toolchains: &Toolchains) -> Result<Status> {
     let file = output::read_source(&args.file, args.lang)?;
-    ensure!(
-        !args.brackets || file.lang == Lang::Py,
-        "--brackets is only for Python"
-    );
-    let source = match file.lang {
-        Lang::Py => {
-            let source = toolchains.python_in_utf8(&file.path, &file.code)?;
-            python::pack::unpack(&source, args.brackets)
-        }
-        Lang::Rs => rust::pretty(&file.code, args.edition),
-        Lang::Other(_) => unreachable!("only a language that is parsed is read"),
-    };
-    output::emit_code(
-        source
-            .map_err(|error| error.in_file(&file.path))?
-            .as_bytes(),
-        args.output.as_deref(),
-    )?;
+    let source = languages::readable(&file, toolchains, args.edition, args.brackets)?;
+    output::emit_code(source.as_bytes(), args.output.as_deref())?;
     Ok(Status::Good)
 }
 

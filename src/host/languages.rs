@@ -165,3 +165,22 @@ fn builder_of(file: &SourceFile, rustc: Rustc, has_own_build: bool) -> Result<Op
         None => Err(message).context(format!("{name} does not compile")),
     }
 }
+
+/// A file unpacked and laid out for reading, with `brackets` where precedence is hard to read.
+pub fn readable(
+    file: &SourceFile,
+    toolchains: &toolchain::Toolchains,
+    edition: rust::Edition,
+    brackets: bool,
+) -> Result<String> {
+    let source = match file.lang {
+        Lang::Py => {
+            let source = toolchains.python_in_utf8(&file.path, &file.code)?;
+            crate::lang::python::pack::unpack(&source, brackets)
+        }
+        Lang::Rs if !brackets => rust::pretty(&file.code, edition),
+        Lang::Rs => anyhow::bail!("--brackets is only for Python"),
+        Lang::Other(extension) => anyhow::bail!(".{extension} files cannot be parsed"),
+    };
+    source.map_err(|error| error.in_file(&file.path))
+}

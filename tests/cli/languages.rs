@@ -117,3 +117,20 @@ fn the_limits_are_the_same() {
         assert_eq!(run.json()["results"][0]["verdict"], verdict, "{code}");
     }
 }
+
+#[test]
+fn the_confinement_is_the_same() {
+    let sandbox = Sandbox::with_hole("");
+    let escapes = |name: &str, code: &str| {
+        let outside = sandbox.path(&format!("{name}.escaped"));
+        let result = sandbox.result(name, code.replace("OUTSIDE", outside.to_str().unwrap()));
+        assert_eq!(result["verdict"], "pass");
+        outside.exists()
+    };
+    let in_python = escapes("a.py", "print(4);open('OUTSIDE','w')");
+    assert_eq!(escapes("a.sh", "echo 4;: >'OUTSIDE'"), in_python);
+    assert_eq!(
+        escapes("a.c", r#"main(){puts("4");creat("OUTSIDE",384);}"#),
+        in_python
+    );
+}

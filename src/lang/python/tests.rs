@@ -20,8 +20,10 @@ static PYTHON: LazyLock<String> = LazyLock::new(|| {
 
 /// The standard output of a program, which must succeed.
 fn run(code: &[u8]) -> String {
+    let folder = tempfile::tempdir().unwrap();
     let mut python = Command::new(&*PYTHON)
         .arg("-")
+        .current_dir(&folder)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())

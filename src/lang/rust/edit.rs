@@ -9,7 +9,7 @@ use super::analysis::facts::Facts;
 use super::analysis::types::Bindings;
 use super::names::Names;
 use super::syntax::precedence::{self, Precedence};
-use super::syntax::{Kind, Node, Token, Tree, print, token};
+use super::syntax::{Kind, Node, Token, Tree, literal, print, token};
 
 pub struct Context<'t> {
     pub tree: &'t Tree,
@@ -254,6 +254,19 @@ impl Edit {
         let mut ranges: Vec<&Range<usize>> = self.changes.iter().map(|(range, _)| range).collect();
         ranges.sort_by_key(|range| (range.start, range.end));
         ranges.windows(2).any(|pair| pair[0].end > pair[1].start)
+    }
+
+    pub fn drops_number_type(&self, tree: &Tree) -> bool {
+        let says_type = |token: &&Token| match token.kind {
+            Kind::INT_NUMBER | Kind::FLOAT_NUMBER => !literal::split_suffix(token).1.is_empty(),
+            _ => literal::is_number_type(&token.text),
+        };
+        let old = self
+            .changes
+            .iter()
+            .flat_map(|(range, _)| &tree.tokens[range.clone()]);
+        let new = self.changes.iter().flat_map(|(_, code)| code);
+        new.filter(says_type).count() < old.filter(says_type).count()
     }
 
     pub fn changes_anything(&self, tree: &Tree) -> bool {

@@ -13,6 +13,9 @@ use super::analysis::types::{Bindings, Scope, Type, spelling};
 use super::syntax::Token;
 use super::syntax::token::{MARK, snippet};
 
+/// A body with this literal only stands in for a function's own, and is left out.
+pub const STUB: &str = "\"golf: stub\"";
+
 #[derive(Clone)]
 pub struct Mir {
     pub bodies: Vec<Body>,
@@ -83,7 +86,7 @@ impl Mir {
                         .map(str::trim),
                 );
             }
-            if !header.starts_with("alloc") {
+            if !header.starts_with("alloc") && !body.iter().any(|line| line.contains(STUB)) {
                 mir.read_bindings(&body, Scope { own, closures });
                 body.retain(|line| {
                     !line.starts_with("debug ") && !line.starts_with("scope ") && *line != "}"

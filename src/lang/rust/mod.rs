@@ -1,7 +1,7 @@
 //! Shrinks Rust source. `docs/rust.md` says what is done and why it is safe.
 
 mod analysis;
-mod blame;
+
 mod compiler;
 mod driver;
 mod edit;

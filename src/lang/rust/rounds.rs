@@ -22,6 +22,8 @@ pub struct Step {
     pub origins: Vec<u32>,
     pub hints: Vec<String>,
     pub retypes: Vec<String>,
+    /// It leaves the types of numbers said less often.
+    pub drops_type: bool,
 }
 
 #[derive(Clone)]
@@ -173,6 +175,7 @@ impl Candidate {
             origins,
             hints: edit.hints.clone(),
             retypes: edit.retypes.clone(),
+            drops_type: edit.drops_number_type(&self.tree),
         }
     }
 
@@ -222,6 +225,7 @@ impl Candidate {
             origins: Vec::new(),
             hints: Vec::new(),
             retypes: Vec::new(),
+            drops_type: false,
         });
     }
 }

@@ -7,6 +7,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 
 use rustc_hash::FxHashMap;
 
+use super::streams::is_silent;
 use super::types::Type;
 use super::typing::PLAIN_TYPES;
 use crate::lang::rust::edit::Context;
@@ -34,10 +35,6 @@ const TOTAL_OWNERS: &str = "LinkedList Arc BufReader Cursor";
 
 /// Those of the calls above, and of the short walks, that run or drive what they are given.
 const CALLING: &str = "map filter or_else and_then map_or map_err zip any all find position";
-
-/// Besides plain data, the parts of a type that hold no code and no stream.
-const SILENT_TYPES: &str = "Formatter Iter IterMut IntoIter Chars CharIndices SplitWhitespace \
-    SplitAsciiWhitespace Peekable Enumerate Rev Zip Skip Take Copied Cloned Entry";
 
 /// A file may be a pipe, so even reading one is seen.
 const OUTSIDE_WORLD: &str =
@@ -106,12 +103,23 @@ pub struct Summaries {
 impl<'t> Context<'t> {
     /// Effects can be trusted: no drop can be seen, and no operator or iterator of ours talks.
     pub fn is_quiet(&self) -> bool {
-        *self.summaries.is_quiet.get_or_init(|| {
+        let is_quiet = || self.program.is_quiet && self.unseen_calls().is_none();
+        *self.summaries.is_quiet.get_or_init(is_quiet)
+    }
+
+    /// Code with effects that operators or `std` may call without naming it, and what it is.
+    pub fn unseen_calls(&self) -> Option<(Node<'t>, &'static str)> {
+        self.prepare();
+        let hidden = self
+            .hidden_impl()
+            .map(|it| (it, "an `impl` in a macro is out of sight"));
+        hidden.or_else(|| {
             let mut methods = self.foreign_impls().flat_map(|it| it.find(FN));
-            self.prepare();
-            self.program.is_quiet
-                && !self.has_hidden_impls()
-                && !methods.any(|it| self.summary(it).0)
+            let method = methods.find(|&it| self.summary(it).0)?;
+            Some((
+                method,
+                "this method may read or print, and can run without being named",
+            ))
         })
     }
 
@@ -191,17 +199,8 @@ impl<'t> Context<'t> {
     }
 
     fn may_talk(&self, ty: Option<Type>) -> bool {
-        self.values_talk() && !ty.is_some_and(|ty| self.is_silent(&ty))
-    }
-
-    fn is_silent(&self, ty: &Type) -> bool {
-        let passes_on = match ty {
-            Type::Std(..) => ty.is(SILENT_TYPES) || ty.is(PLAIN_TYPES) || ty.is_primitive(),
-            Type::Own(name, _) => self.is_plain_struct(name),
-            Type::Function(_) | Type::Opaque(_) => false,
-            _ => true,
-        };
-        passes_on && ty.members().iter().all(|it| self.is_silent(it))
+        self.values_talk()
+            && !ty.is_some_and(|ty| is_silent(&ty, &|name| self.is_silent_struct(name)))
     }
 
     /// Whether code of ours that `std` calls, such as a `Display` or an `Iterator`, can fail.
@@ -405,7 +404,9 @@ impl<'t> Context<'t> {
             effects.writes.extend(is_written.then_some(RECEIVER));
             let ty = path
                 .enclosing(IMPL)
-                .and_then(|it| self.declared(it.self_type()?));
+                .and_then(Node::self_type)
+                .filter(|it| !it.holds(&[MACRO_TYPE]))
+                .map(|it| self.written(it));
             effects.shows |= path != within && !is_shared && self.may_show(ty.as_ref());
             effects.talks |= self.may_talk(ty);
         } else if let Some(binding) =

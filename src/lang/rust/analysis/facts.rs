@@ -1,11 +1,13 @@
 //! Facts about a whole tree, each worked out once.
 
+use super::streams::{has_only_silent_bounds, is_silent};
+use super::types::Type;
 use super::typing::{PLAIN_TYPES, is_made_of};
 use crate::lang::rust::edit::Context;
 use crate::lang::rust::names::Role;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::format::Format;
-use crate::lang::rust::syntax::token::words;
+use crate::lang::rust::syntax::token::{MARK, words};
 use crate::lang::rust::syntax::{Node, NodeId, macros};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::OnceCell;
@@ -20,6 +22,8 @@ pub struct Facts {
     pub(super) lock_givers: OnceCell<FxHashSet<String>>,
     pub(super) lock_holders: OnceCell<FxHashSet<String>>,
     pub(super) hands_formatter_on: OnceCell<bool>,
+    hidden_impl: OnceCell<Option<NodeId>>,
+    silent_structs: OnceCell<FxHashSet<String>>,
     made_values: OnceCell<FxHashSet<String>>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
@@ -119,9 +123,16 @@ impl<'t> Context<'t> {
 
     /// An `impl` may be hidden in a macro.
     pub fn has_hidden_impls(&self) -> bool {
-        self.tree
-            .all(IMPL_KW)
-            .any(|keyword| keyword.parent().kind() == TOKEN_TREE)
+        self.hidden_impl().is_some()
+    }
+
+    pub(super) fn hidden_impl(&self) -> Option<Node<'t>> {
+        let is_hidden = |keyword: &Node| keyword.parent().kind() == TOKEN_TREE;
+        let first = || self.tree.all(IMPL_KW).find(is_hidden).map(|it| it.id);
+        self.facts
+            .hidden_impl
+            .get_or_init(first)
+            .map(|id| self.tree.node(id))
     }
 
     /// Whether a macro may define a function or a value of this name, which would be out of sight.
@@ -145,35 +156,65 @@ impl<'t> Context<'t> {
     }
 
     pub(super) fn is_plain_struct(&self, name: &str) -> bool {
-        let plain = self.facts.plain_structs.get_or_init(|| {
-            let types: Vec<Node> = [STRUCT, ENUM, TYPE_ALIAS]
-                .into_iter()
-                .flat_map(|kind| self.tree.all(kind))
-                .collect();
-            let names: FxHashSet<&str> = types
-                .iter()
-                .filter_map(|it| Some(it.name()?.word()))
-                .collect();
-            let holds_more = |item: Node<'t>| {
-                // Types of ours are taken as plain at first, and struck out below.
-                let is_ours = |name: &str| names.contains(name) || name == "Self";
-                let mut fields = item
-                    .descendants()
-                    .filter(|it| it.is_type() && !it.parent().is_type());
-                item.holds(&[TYPE_PARAM])
-                    || !fields.all(|ty| is_made_of(&self.written(ty), PLAIN_TYPES, &is_ours))
+        let find = || self.types_made_of(false, |ty, is_own| is_made_of(ty, PLAIN_TYPES, is_own));
+        self.facts.plain_structs.get_or_init(find).contains(name)
+    }
+
+    /// Whatever its parameters stand for must be silent too.
+    pub(super) fn is_silent_struct(&self, name: &str) -> bool {
+        let find = || {
+            let mut names = self.types_made_of(true, is_silent);
+            let parameters = self
+                .tree
+                .all(TYPE_PARAM)
+                .filter(|it| has_only_silent_bounds(*it));
+            names.extend(
+                parameters
+                    .map(|it| it.word().to_owned())
+                    .filter(|it| it.contains(MARK)),
+            );
+            names
+        };
+        self.facts.silent_structs.get_or_init(find).contains(name)
+    }
+
+    /// The names of our types whose fields, and theirs in turn, all pass a test.
+    fn types_made_of(
+        &self,
+        may_be_generic: bool,
+        test: fn(&Type, &dyn Fn(&str) -> bool) -> bool,
+    ) -> FxHashSet<String> {
+        let name = |item: &Node<'t>| item.name().map_or("", Node::word);
+        let kinds = [STRUCT, ENUM, TYPE_ALIAS].into_iter();
+        let types = kinds.flat_map(|kind| self.tree.all(kind));
+        let types: Vec<Node> = types
+            .filter(|it| it.parent().kind() != ASSOC_ITEM_LIST)
+            .collect();
+        let names: FxHashSet<&str> = types.iter().map(name).collect();
+        let passes = |item: &Node<'t>| {
+            let is_parameter = |it: &str| item.find(TYPE_PARAM).any(|own| own.is_named(it));
+            // Types of ours pass at first, and are struck out below.
+            let is_own = |it: &str| names.contains(it) || it == "Self" || is_parameter(it);
+            let is_field = |it: &Node| {
+                it.is_type()
+                    && matches!(it.parent().kind(), RECORD_FIELD | TUPLE_FIELD | TYPE_ALIAS)
             };
-            let name = |item: &Node<'t>| item.name().map_or("", Node::word);
-            let (mut others, mut plain): (Vec<Node>, Vec<Node>) =
-                types.into_iter().partition(|&it| holds_more(it));
-            // What holds such a type is no plainer, and nor is its namesake.
-            while let Some(other) = others.pop() {
-                let holds_other =
-                    |item: &mut Node| item.tokens().iter().any(|it| it.name() == name(&other));
-                others.extend(plain.extract_if(.., holds_other));
-            }
-            plain.iter().map(|it| name(it).to_owned()).collect()
-        });
-        plain.contains(name)
+            let is_projection = |it: Node| it.segments().len() > 1 && !self.names().is_foreign(it);
+            let is_generic = item.holds(&[TYPE_PARAM]);
+            (!is_generic || may_be_generic && !item.find(PATH_TYPE).any(is_projection))
+                && item
+                    .descendants()
+                    .filter(is_field)
+                    .all(|ty| test(&self.written(ty), &is_own))
+        };
+        let (mut kept, mut others): (Vec<Node>, Vec<Node>) =
+            types.iter().partition(|it| passes(it));
+        // What holds such a type fails too, and so does its namesake.
+        while let Some(other) = others.pop() {
+            let holds_other =
+                |item: &mut Node| item.tokens().iter().any(|it| it.name() == name(&other));
+            others.extend(kept.extract_if(.., holds_other));
+        }
+        kept.iter().map(|it| name(it).to_owned()).collect()
     }
 }

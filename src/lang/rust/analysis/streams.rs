@@ -12,6 +12,41 @@ use crate::lang::rust::syntax::token::listed;
 /// A program can only keep the lock on standard input by one of these.
 const LOCKING: &str = "lock lines Lines";
 
+/// Every stream among the standard types that a quiet program can have.
+const STREAMS: &str = "Stdin Stdout Stderr StdinLock StdoutLock StderrLock File";
+
+/// Whether it holds no stream, and no code but what `impl`s give it.
+pub(super) fn is_silent(ty: &Type, is_own_silent: &dyn Fn(&str) -> bool) -> bool {
+    !ty.holds(&|part| match part {
+        Type::Own(name, _) => !is_own_silent(name),
+        Type::Opaque(words) => !words
+            .iter()
+            .all(|it| listed("dyn Error Display Debug Send Sync", it)),
+        Type::Function(_) => true,
+        _ => part.is(STREAMS),
+    })
+}
+
+/// Whether generic code can do nothing with this parameter but copy, compare, show and add it.
+pub(super) fn has_only_silent_bounds(parameter: Node) -> bool {
+    const SILENT: &str = "Copy Clone Default Debug Display Eq PartialEq Ord PartialOrd Hash Sized Send \
+        Sync Add Sub Mul Div Rem Neg AddAssign SubAssign MulAssign DivAssign";
+    let item = parameter.parent().parent();
+    let is_about_it = |it: &Node| {
+        it.ty()
+            .is_some_and(|ty| ty.find(NAME_REF).any(|it| it.word() == parameter.word()))
+    };
+    let owners = item.find(WHERE_PRED).filter(is_about_it).chain([parameter]);
+    let mut bounds = owners
+        .flat_map(|it| it.find(TYPE_BOUND))
+        .filter_map(Node::ty);
+    bounds.all(|ty| {
+        ty.segments()
+            .pop()
+            .is_some_and(|it| listed(SILENT, it.word()))
+    })
+}
+
 impl<'t> Context<'t> {
     /// `bytes` and `split` only look at a string, but they consume a reader.
     pub(super) fn drains(&self, path: Node<'t>) -> bool {

@@ -93,7 +93,8 @@ impl Type {
         let last = path.iter().rfind(|it| it.kind != COLON);
         let name = last.map_or("", Token::name);
         let is_from_std = path.len() > 1 && listed("std core alloc", path[0].name());
-        match !is_from_std && scope.own.contains(unmarked(name)) {
+        let is_own = |token: &Token| scope.own.contains(unmarked(token.name()));
+        match !is_from_std && path.iter().any(is_own) {
             true => Self::Own(name.to_owned(), arguments),
             false => Self::Std(name.to_owned(), arguments),
         }

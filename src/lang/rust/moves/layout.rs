@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::core::rule::{Move, RuleId};
 use crate::lang::rust::Edition;
-use crate::lang::rust::syntax::{Token, print};
+use crate::lang::rust::syntax::{Kind, Token, print};
 
 /// With more needless gaps than this, closing them all is one move.
 const MAX_GAPS: usize = 16;
@@ -73,10 +73,14 @@ impl<'a> Layout<'a> {
     /// The changes that make the text spell these tokens.
     pub fn edits(&self, new: &[Token]) -> Vec<Change> {
         let keys = |tokens: &[Token]| -> Vec<_> {
-            tokens
-                .iter()
-                .map(|it| (it.origin, it.text.clone()))
-                .collect()
+            // Rules write commas afresh, and the user's come with space.
+            let key = |it: &Token| {
+                (
+                    (it.kind != Kind::COMMA).then_some(it.origin),
+                    it.text.clone(),
+                )
+            };
+            tokens.iter().map(key).collect()
         };
         let needs: Vec<bool> = print::spaces(new, self.edition).chain([false]).collect();
         let mut stretches: Vec<(Range<usize>, Range<usize>)> = Vec::new();

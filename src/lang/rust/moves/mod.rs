@@ -12,13 +12,13 @@ use self::layout::Layout;
 use super::Compiler;
 use super::analysis::Program;
 use super::analysis::types::Bindings;
-use super::blame::{self, Proof};
+use super::driver::blame;
 use super::edit::{Context, Edit, code};
 use super::imports::{self, Freedom};
 use super::mir::Mir;
 use super::names::{Names, Role, choose, mark};
 use super::rounds::{Candidate, Setting, Task, proposals, tasks};
-use super::rules::{Stage, whole_file};
+use super::rules::{Proof, Stage, whole_file};
 use super::syntax::token::{unmarked, words};
 use super::syntax::{Kind, Token, Tree, print};
 use crate::core::rule::{Move, RuleId};
@@ -96,15 +96,8 @@ impl Source<'_> {
         let bindings = mir.map_or(&unknown, |mir| &mir.bindings);
         let cx = Context::new(&base.tree, &self.program, bindings, mir.is_some());
         let mut edits: Vec<(RuleId, Edit, Option<Proof>)> = Vec::new();
-        for (stages, proof) in [
-            (&[Stage::Tidy, Stage::Join][..], None),
-            (&[Stage::SameMir], Some(Proof::SameMir)),
-            (
-                &[Stage::SameTypes, Stage::JoinSameTypes],
-                Some(Proof::SameTypes),
-            ),
-        ] {
-            let mut tasks = tasks(stages, false);
+        for stage in Stage::OF_MOVES {
+            let (mut tasks, proof) = (tasks(&[stage], false), stage.proof());
             tasks.retain(|(rule, ..)| (bold || !rule.bold) && (proof.is_none() || mir.is_some()));
             edits.extend(proposals(&cx, &tasks).map(|(site, edit, _)| (site.rewrite, edit, proof)));
         }

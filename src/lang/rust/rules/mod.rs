@@ -25,7 +25,7 @@ mod types;
 mod unused;
 pub mod whole_file;
 
-pub use record::{Finder, Rule, Stage};
+pub use record::{Finder, Proof, Rule, Stage};
 
 use crate::core::rule::RuleId;
 

@@ -21,12 +21,22 @@ pub enum Stage {
     SameMir,
     /// Safe where the result compiles and every binding keeps its type.
     SameTypes,
+    /// Bold: the result must only compile.
+    Compiles,
     /// As `Tidy`, but these would hide chances from the stages above.
     Join,
     /// As `SameTypes`, and as late as `Join`.
     JoinSameTypes,
     /// Shorthand, once the names are chosen.
     Close,
+}
+
+/// What the compiler must find for a candidate to be accepted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Proof {
+    SameMir,
+    SameTypes,
+    Compiles,
 }
 
 /// One way in which a rule shortens the nodes of some kinds.
@@ -37,6 +47,25 @@ pub struct Finder {
 }
 
 impl Stage {
+    /// Those that work on marked names.
+    pub const OF_MOVES: [Self; 6] = [
+        Self::Tidy,
+        Self::SameMir,
+        Self::SameTypes,
+        Self::Compiles,
+        Self::Join,
+        Self::JoinSameTypes,
+    ];
+
+    pub fn proof(self) -> Option<Proof> {
+        match self {
+            Self::SameMir => Some(Proof::SameMir),
+            Self::SameTypes | Self::JoinSameTypes => Some(Proof::SameTypes),
+            Self::Compiles => Some(Proof::Compiles),
+            Self::Open | Self::Tidy | Self::Join | Self::Close => None,
+        }
+    }
+
     pub const fn on(self, kinds: &'static [Kind], propose: Propose) -> Finder {
         Finder {
             stage: self,
@@ -54,7 +83,7 @@ pub const fn safe(
 ) -> Rule {
     let phase = match finders.first() {
         Some(Finder {
-            stage: Stage::Tidy | Stage::SameMir | Stage::SameTypes,
+            stage: Stage::Tidy | Stage::SameMir | Stage::SameTypes | Stage::Compiles,
             ..
         }) => Phase::Simplify,
         _ => Phase::Finish,

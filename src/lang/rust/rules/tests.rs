@@ -66,6 +66,7 @@ fn rewritten(name: &str, source: &str) -> String {
         &[Tidy][..],
         &[SameMir],
         &[SameTypes],
+        &[Compiles],
         &[Join, JoinSameTypes],
     ] {
         run(&mut current, stage);

@@ -3,7 +3,7 @@
 use super::record::{Rule, Stage::*, safe};
 use crate::lang::rust::edit::{Context, Edit, code};
 use crate::lang::rust::imports::join_imports;
-use crate::lang::rust::names::mark::has_foreign_attribute;
+use crate::lang::rust::names::mark::{derives, has_foreign_attribute};
 use crate::lang::rust::names::{import_path, segment_name};
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::Node;
@@ -405,6 +405,13 @@ fn unused_derive(cx: &Context, name: Node) -> Option<Edit> {
         || [("Copy", "clone"), ("Eq", "eq")]
             .iter()
             .any(|(marker, method)| name.word() == *marker && !cx.methods_named(method).is_empty());
+    // A type that holds this one needs the trait for as long as it derives it too.
+    let holds_item = |other: Node| {
+        other != item
+            && derives(other, name.word())
+            && other.find(NAME_REF).any(|it| item.is_named(it.word()))
+    };
+    let is_used = is_used || cx.tree.all(ATTR).map(Node::parent).any(holds_item);
     let is_whole = name.is_after(&[L_PAREN, COMMA]) && name.is_before(&[R_PAREN, COMMA]);
     (is_whole && !is_used && is_ours_alone(cx, item)).then(|| {
         // A trait that is needed needs its supertraits too.

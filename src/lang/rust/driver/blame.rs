@@ -4,21 +4,21 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::Diagnostic;
-use super::mir::Mir;
-use super::rounds::Step;
-use super::syntax::Kind::*;
-use super::syntax::token::{listed, words};
-use super::syntax::{Node, Tree, literal};
+use crate::lang::rust::Diagnostic;
+use crate::lang::rust::mir::Mir;
+use crate::lang::rust::rounds::Step;
+use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::{Node, Tree, literal};
 
 /// Something wrong with a candidate.
-#[derive(Default)]
 pub struct Fault {
     pub text: String,
     /// The tokens that it points at, the main place first.
     pub places: Vec<Range<usize>>,
     /// The functions or other items that it is in.
     pub items: Vec<Range<usize>>,
+    pub net: Net,
 }
 
 fn item_around(node: Node) -> Range<usize> {
@@ -48,17 +48,13 @@ pub fn errors(tree: &Tree, offsets: &[usize], diagnostics: Vec<Diagnostic>) -> V
             text: diagnostic.text,
             places,
             items,
+            net: Net::Edit,
         }
     };
     diagnostics.into_iter().map(fault).collect()
 }
 
-/// What the compiler must find for a candidate to be accepted.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Proof {
-    SameMir,
-    SameTypes,
-}
+pub use crate::lang::rust::rules::Proof;
 
 /// What keeps a candidate that compiles from having the proof.
 pub fn differences(
@@ -68,6 +64,9 @@ pub fn differences(
     steps: &[Step],
     proof: Proof,
 ) -> Vec<Fault> {
+    if proof == Proof::Compiles {
+        return Vec::new();
+    }
     let mut faults = retyped_bindings(tree, before, after, steps);
     if proof == Proof::SameMir {
         let is_explained = |body: &Fault| faults.iter().any(|it| body.items.contains(&it.items[0]));
@@ -123,6 +122,7 @@ fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) -> V
             text: String::new(),
             places,
             items: vec![item_around(binding)],
+            net: Net::Edit,
         }
     };
     roots.into_iter().map(fault).collect()
@@ -163,6 +163,7 @@ fn changed_bodies(tree: &Tree, before: &Mir, after: &Mir) -> Vec<Fault> {
             text: String::new(),
             places,
             items: items.clone(),
+            net: Net::Edit,
         }));
     }
     faults
@@ -177,7 +178,19 @@ pub enum Net {
     Item,
 }
 
-/// The steps to take back, each with whether something points at it.
+impl Net {
+    pub fn after(failures: usize, patience: usize, screens_left: usize) -> Self {
+        match screens_left {
+            0..=1 => Self::Item,
+            _ if failures >= patience + 2 => Self::Item,
+            2 => Self::Rewrite,
+            _ if failures >= patience => Self::Rewrite,
+            _ => Self::Edit,
+        }
+    }
+}
+
+/// The steps to take back, each with whether something points at it. `net` is for faults with no place.
 pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<(usize, bool)> {
     let origins = |range: &Range<usize>| -> FxHashSet<u32> {
         tree.tokens[range.clone()]
@@ -200,6 +213,17 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
                 })
         };
         let mut found: Vec<usize> = doubtful().filter(|&at| is_hinted(&steps[at])).collect();
+        if found.is_empty() && fault.text.is_empty() {
+            // A number changes its type when the last word that said it goes.
+            let places: FxHashSet<u32> = fault.places.iter().flat_map(origins).collect();
+            let touches = |step: &Step| step.origins.iter().any(|it| places.contains(it));
+            found.extend(
+                nearby
+                    .iter()
+                    .rfind(|&&at| steps[at].drops_type && touches(&steps[at]))
+                    .filter(|_| fault.places.len() > 1),
+            );
+        }
         if found.is_empty() {
             found.extend(
                 fault
@@ -208,7 +232,7 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
                     .find_map(|place| closest(steps, &origins(place))),
             );
         }
-        if net > Net::Edit {
+        if fault.net > Net::Edit {
             let is_alike = |at: usize| {
                 found.is_empty()
                     || found
@@ -218,7 +242,7 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
             blamed.extend(
                 nearby
                     .iter()
-                    .filter(|&&at| net == Net::Item || is_alike(at))
+                    .filter(|&&at| fault.net == Net::Item || is_alike(at))
                     .map(|&at| (at, false)),
             );
         }
@@ -261,6 +285,8 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
         };
         blamed.extend(pool[..share].iter().map(|&at| (at, pool.len() == 1)));
     }
+    blamed.sort_unstable();
+    blamed.dedup();
     blamed
 }
 

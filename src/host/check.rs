@@ -219,11 +219,14 @@ impl Check<'_> {
             None => input.as_file(rules.judge),
         };
         let word = |path: &Path| shell_word(path.as_os_str().as_encoded_bytes());
-        let mut words = vec![format!(
-            "golf check {} --file {}",
-            shell_word(&hole.name),
-            word(&file.path)
-        )];
+        // A hole outside the project is found by its file alone.
+        let name = self
+            .project
+            .hole(&hole.name)
+            .map(|_| shell_word(&hole.name));
+        let mut words = vec!["golf check".to_owned()];
+        words.extend(name.ok());
+        words.push(format!("--file {}", word(&file.path)));
         words.extend(
             rules
                 .language_of(&file.path)

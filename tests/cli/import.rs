@@ -191,3 +191,18 @@ fn a_starter_in_one_language_passes_as_it_is() {
         }
     }
 }
+
+#[test]
+fn a_new_hole_does_not_hide_a_championships_tasks() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write(
+            "tasks/task001.json",
+            r#"{"train":[{"input":[[1]],"output":[[2]]}]}"#,
+        )
+        .write("solutions/task001.py", "p=lambda g:g");
+    sandbox
+        .run("golf init other; golf check")
+        .exits(1)
+        .says("2 solutions");
+}

@@ -147,18 +147,24 @@ open('mine','w');print(os.environ.get('SECRET',4))",
 
 #[test]
 #[cfg(target_os = "linux")]
-fn solutions_die_with_golf_when_it_is_killed_outright() {
-    let sandbox = with_two_cases("limits.seconds = 600");
-    sandbox.write(
-        "golf/h/solutions/a.py",
-        "import os,time\nif not os.fork():os.setsid();open('started','w')\ntime.sleep(600)",
-    );
-    sandbox.signal_once_started("golf check", rustix::process::Signal::KILL);
-    for _ in 0..3000 {
-        if leftovers(&sandbox) == (0, 0) {
-            return;
+fn solutions_and_references_die_with_golf_when_it_is_killed_outright() {
+    let lingers =
+        "import os,time\nif not os.fork():os.setsid();open('started','w')\ntime.sleep(600)";
+    for manifest in ["limits.seconds = 600", "reference = 'sh reference.sh'"] {
+        let sandbox = with_two_cases(manifest);
+        let own_folder = "cd $TMPDIR; mkdir ${GOLF_RUN#/}; cd ${GOLF_RUN#/}";
+        sandbox.write("golf/h/solutions/a.py", lingers).write(
+            "golf/h/reference.sh",
+            format!("{own_folder}; python3 -c \"{lingers}\"; :"),
+        );
+        if manifest.starts_with("reference") {
+            sandbox.write("golf/h/cases/open.in", "");
         }
-        std::thread::sleep(std::time::Duration::from_millis(10));
+        sandbox.signal_once_started("golf check", rustix::process::Signal::KILL);
+        let is_clean = (0..3000).any(|_| {
+            std::thread::sleep(std::time::Duration::from_millis(10));
+            leftovers(&sandbox) == (0, 0)
+        });
+        assert!(is_clean, "left over: {:?}", leftovers(&sandbox));
     }
-    panic!("left over: {:?}", leftovers(&sandbox));
 }

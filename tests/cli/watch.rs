@@ -139,3 +139,17 @@ fn what_cannot_be_watched_is_refused() {
         .run("golf watch golf/h/solutions/best.py")
         .refuses("watch the copy");
 }
+
+#[test]
+fn a_championship_task_counts_grids_and_keeps_its_best() {
+    let sandbox = Sandbox::new();
+    let grids = r#"[{"input":[[1]],"output":[[1]]},{"input":[[2]],"output":[[2]]}]"#;
+    sandbox
+        .write("tasks/task001.json", format!(r#"{{"train":{grids}}}"#))
+        .write("solutions/task001.py", "p=lambda g:g");
+    let mut watcher = Watcher::start(&sandbox, "solutions/task001.py");
+    watcher.says(&["pass, 2 of 2", "kept as solutions/best/task001.py"]);
+    sandbox.write("solutions/task001.py", "p=lambda g:[[2]]");
+    watcher.says(&["wrong-output, 1 of 2", "16 bytes (4 over the best)"]);
+    assert_eq!(sandbox.run("golf check").exits(1).stderr, "");
+}

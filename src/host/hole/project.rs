@@ -29,14 +29,14 @@ impl Project {
         let here = std::env::current_dir().context("cannot find the current folder")?;
         let mut root = PathBuf::new();
         for _ in here.ancestors() {
-            for homes in [folders_in(&root), arc_tasks_in(&root)] {
-                if !homes.is_empty() {
-                    return Ok(Self {
-                        root: Some(root),
-                        homes,
-                        unrecognised: None,
-                    });
-                }
+            let mut homes = arc_tasks_in(&root);
+            homes.extend(folders_in(&root));
+            if !homes.is_empty() {
+                return Ok(Self {
+                    root: Some(root),
+                    homes,
+                    unrecognised: None,
+                });
             }
             if let Some(cause) = near_miss_in(&root) {
                 return Ok(Self {
@@ -162,19 +162,20 @@ impl Project {
         let Some(root) = &self.root else {
             return notice::warn("there are no holes here, so these are the built-in ones");
         };
-        if self.is_championship() {
-            for path in files::entries(&root.join("solutions")).unwrap_or_default() {
-                if arc_task_name(&path).is_none()
-                    && !["__pycache__", "best"].contains(&&*files::name_of(&path))
-                {
+        if arc_tasks_in(root).is_empty() {
+            return;
+        }
+        for path in files::entries(&root.join("solutions")).unwrap_or_default() {
+            match arc_task_name(&path).and_then(|name| self.homes.get(&name)) {
+                Some(Home::Folder(folder)) => {
+                    cases::skip(&path, &format!("{} has the same name", folder.display()));
+                }
+                None if !matches!(&*files::name_of(&path), "__pycache__" | "best") => {
                     cases::skip(&path, "a solution is named taskNNN.py");
                 }
+                _ => {}
             }
         }
-    }
-
-    fn is_championship(&self) -> bool {
-        (self.homes.values()).any(|home| matches!(home, Home::ArcTask { .. }))
     }
 
     /// The hole that a file belongs to by its place or, for an `arc` task, by its name.
@@ -205,16 +206,18 @@ impl Project {
     pub fn solution_at(&self, path: &Path) -> Option<(String, Lang)> {
         let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
         let parts: Vec<&str> = parts.iter().map(AsRef::as_ref).collect();
-        let is_arc = self.is_championship();
+        let is_task = |home: &Home| matches!(home, Home::ArcTask { .. });
         match parts[..] {
             _ if parts.iter().any(|part| part.starts_with('.')) => None,
-            ["golf", hole, "solutions", _, ..] if !is_arc => {
+            ["golf", hole, "solutions", _, ..] => {
                 // Only a hole itself can tell that it has a language of its own.
                 let own = || self.hole(hole).ok()?.manifest.rules.language_of(path);
                 let lang = Rules::of(JudgeName::Exact).language_of(path).or_else(own)?;
                 Some((hole.to_owned(), lang))
             }
-            ["solutions", _] if is_arc => Some((arc_task_name(path)?, Lang::Py)),
+            ["solutions", _] if self.homes.values().any(is_task) => {
+                Some((arc_task_name(path)?, Lang::Py))
+            }
             _ => None,
         }
     }

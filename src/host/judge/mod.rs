@@ -251,7 +251,10 @@ impl Judge<'_> {
 
     /// An interpreter refuses a source in a run that fails before it prints.
     fn refusal_in(loaded: &Loaded, run: &Run, outcome: &Outcome) -> Result<Option<Failure>> {
-        if !matches!(outcome.end, End::Exited(1..)) || !outcome.stdout.is_empty() {
+        if !matches!(outcome.end, End::Exited(1..))
+            || !outcome.stdout.is_empty()
+            || verdict::limit_passed(run.rules, outcome, false).is_some()
+        {
             return Ok(None);
         }
         let error = loaded.program.syntax_error(run, outcome)?;

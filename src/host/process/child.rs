@@ -99,7 +99,7 @@ impl Child {
         unsafe { launch.pre_exec(prepare) };
 
         let mut started = started();
-        if command.confined {
+        if command.guarded {
             let mut guardian = GUARDIAN.lock().unwrap_or_else(PoisonError::into_inner);
             if guardian.is_none() {
                 *guardian = Some(Guardian::start()?);

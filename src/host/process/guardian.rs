@@ -1,7 +1,8 @@
 //! A shell that outlives a `golf` that was killed outright, and ends what that left running.
 //!
 //! It waits for the end of a pipe that only we hold. A solution and its descendants have their
-//! scratch folder in their environment, which is how it finds them in any session.
+//! scratch folder in their environment, and a user's own commands have [`mark`], which is how it
+//! finds them in any session.
 
 use std::io;
 use std::os::unix::process::CommandExt;
@@ -12,13 +13,18 @@ use super::scratch;
 const SCRIPT: &str = r#"
 read -r _
 for _ in 1 2 3 4 5 6 7 8 9; do
-  left=$(grep -ls "TMPDIR=.*/$2" /proc/[0-9]*/environ | cut -d/ -f3)
+  left=$(grep -lsE "(TMPDIR|GOLF_RUN)=[^=]*/$2" /proc/[0-9]*/environ | cut -d/ -f3)
   [ -n "$left" ] || break
   kill -KILL $left
 done
 chmod -R u+rwx "$1/$2"*
 rm -rf "$1/$2"*
 "#;
+
+/// A variable for the environment of a command that has no scratch folder.
+pub fn mark() -> (&'static str, String) {
+    ("GOLF_RUN", format!("/{}", scratch::prefix()))
+}
 
 pub struct Guardian(Child);
 

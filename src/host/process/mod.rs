@@ -45,6 +45,8 @@ pub struct Command {
     env: Vec<(OsString, OsString)>,
     /// May write only under `dir`, and may not use TCP.
     confined: bool,
+    /// Its descendants are ended even if we are killed outright.
+    guarded: bool,
     memory: Option<usize>,
     deep_stack: bool,
 }
@@ -59,6 +61,7 @@ impl Command {
             inherits_env: true,
             env: Vec::new(),
             confined: false,
+            guarded: false,
             memory: None,
             deep_stack: false,
         }
@@ -66,7 +69,12 @@ impl Command {
 
     /// A trusted line for `sh`. Arguments added later are its `"$@"`.
     pub fn shell(line: &str) -> Self {
-        Self::trusted("/bin/sh").args(["-c", line, "sh"])
+        let (name, value) = guardian::mark();
+        let command = Self {
+            guarded: true,
+            ..Self::trusted("/bin/sh")
+        };
+        command.args(["-c", line, "sh"]).env(name, value)
     }
 
     /// A command that sees none of the user's environment and works in `scratch`.
@@ -92,6 +100,7 @@ impl Command {
     pub fn untrusted(program: impl Into<OsString>, scratch: &Path, memory: usize) -> Self {
         Self {
             confined: true,
+            guarded: true,
             memory: Some(memory),
             ..Self::clean(program, scratch)
         }

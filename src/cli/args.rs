@@ -63,6 +63,13 @@ Examples:
   golf min lib.py --library --test 'sh test.sh {}'
   golf min src/ -o small/ --pack auto")]
     Min(Min),
+    /// Show each place in your own code where a rule saves bytes
+    #[command(after_help = "\
+Examples:
+  golf hint attempt.py
+  golf hint attempt.py --cases tests/ --bold     Also hints that only cases can vouch for
+  golf hint attempt.rs --format json")]
+    Hint(Hint),
     /// Search a hole's templates for the smallest program that passes
     #[command(after_help = "\
 Examples:
@@ -186,6 +193,36 @@ pub struct Min {
     pub search: Search,
     #[command(flatten)]
     pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Hint {
+    /// `-` is standard input
+    pub file: PathBuf,
+    /// Verify each hint on these cases [default: those of the hole that the file lies in]
+    #[arg(long, value_name = "DIR")]
+    pub cases: Option<PathBuf>,
+    /// Add hints that only cases can vouch for
+    #[arg(long)]
+    pub bold: bool,
+    /// How to print the hints
+    #[arg(long, value_enum, default_value_t)]
+    pub format: HintFormat,
+    /// Whose rules to run and compare by [default: the hole's, or else exact]
+    #[arg(long, value_enum)]
+    pub judge: Option<JudgeName>,
+    /// The language, where the file's name does not tell
+    #[arg(long)]
+    pub lang: Option<Lang>,
+    #[command(flatten)]
+    pub running: Running,
+}
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub enum HintFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod explain;
 mod generate;
+mod hint;
 mod min;
 mod output;
 mod play;
@@ -65,6 +66,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         Command::Gen(args) => generate::run(&args, toolchains),
         Command::Check(args) => check::run(&args, toolchains),
+        Command::Hint(args) => hint::run(&args, toolchains),
         Command::Min(args) => min::run(&args, toolchains),
         Command::Watch(args) => watch::run(&args, toolchains),
         Command::Report(args) => report::run(&args),

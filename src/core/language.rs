@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::rule::Move;
 use super::search::{Accept, Polished};
 use super::shrink::{Gate, Options, Shrunk, Site};
 use super::source::SourceError;
@@ -34,6 +35,11 @@ pub trait Language: Sync {
     /// Like [`Self::shrink`], but with no help from a toolchain.
     fn sketch(&self, source: &[u8], options: &Options, gate: &Gate) -> Result<Shrunk, SourceError> {
         self.shrink(source, options, gate)
+    }
+
+    /// Each single place where a rule could fire on `source` as it is written.
+    fn moves(&self, _source: &str, _: &Options, _bold: bool) -> Vec<Move> {
+        Vec::new()
     }
 
     /// A quick guess at the size of `code`, the shrunk `source`, once it is packed.

@@ -29,6 +29,8 @@ pub struct Options {
     pub decoded: Option<String>,
     /// The names of the rules that must not fire, even as part of another's offer.
     pub skipped: Vec<String>,
+    /// Moves that tie or lose, once layout and names are set aside, are not wanted.
+    pub only_gains: bool,
     /// What runs showed of each variable, to be taken as proved. Only cases can vouch for it.
     pub observed: BTreeMap<String, Seen>,
 }

@@ -4,6 +4,7 @@ pub mod check;
 pub mod files;
 pub mod game;
 pub mod generate;
+pub mod hint;
 pub mod hole;
 pub mod judge;
 pub mod languages;

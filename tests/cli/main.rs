@@ -3,6 +3,7 @@
 mod check;
 mod earned;
 mod generate;
+mod hint;
 mod holes;
 mod import;
 mod judges;

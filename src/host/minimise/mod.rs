@@ -27,6 +27,30 @@ pub struct Request<'a> {
     pub skipped: &'a [String],
 }
 
+impl Request<'_> {
+    /// The file's language, and the options with all that its judge and its folder add.
+    pub fn workbench<'a>(&self, grounds: &'a Grounds) -> Result<(Workbench<'a>, Options)> {
+        let judge = grounds.judge();
+        let mut options = Options {
+            verified: grounds.has_evidence(),
+            ..self.options.clone()
+        };
+        options
+            .entry_points
+            .extend(judge.rules.judge.entry_points());
+        let wishes = Wishes {
+            python: self
+                .wishes
+                .python
+                .or(grounds.hole().and_then(|hole| hole.manifest.python)),
+            ..self.wishes
+        };
+        let runs = (grounds.has_cases(), grounds.flags.test.is_some());
+        let workbench = Workbench::for_file(judge, wishes, grounds.file, &mut options, runs)?;
+        Ok((workbench, options))
+    }
+}
+
 /// What a result has been through.
 #[derive(Clone, Copy, Default)]
 pub struct Evidence {
@@ -50,23 +74,7 @@ pub fn minimise(
 ) -> Result<Minimised> {
     let (judge, file, test) = (grounds.judge(), grounds.file, grounds.flags.test);
     let (path, source) = (&file.path, &file.code);
-    let mut options = Options {
-        verified: grounds.has_evidence(),
-        ..request.options.clone()
-    };
-    options
-        .entry_points
-        .extend(judge.rules.judge.entry_points());
-    let wishes = Wishes {
-        python: request
-            .wishes
-            .python
-            .or(grounds.hole().and_then(|hole| hole.manifest.python)),
-        ..request.wishes
-    };
-    let runs = (grounds.has_cases(), test.is_some());
-    let Workbench { language, compiler } =
-        Workbench::for_file(judge, wishes, file, &mut options, runs)?;
+    let (Workbench { language, compiler }, options) = request.workbench(grounds)?;
     let mut shrinker = Shrinker {
         language: &*language,
         options,

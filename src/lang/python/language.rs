@@ -8,6 +8,7 @@ use super::syntax::parse;
 use super::syntax::print::{Style, print};
 use super::{Version, packing};
 use crate::core::language::{Allowance, Language, Packing};
+use crate::core::rule::Move;
 use crate::core::search::Polished;
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::SourceError;
@@ -89,6 +90,10 @@ impl Language for Python<'_> {
             variants: 4096,
             finalists: if is_costly { 2 } else { 12 },
         }
+    }
+
+    fn moves(&self, source: &str, options: &Options, bold: bool) -> Vec<Move> {
+        super::moves(source, self.version, options, bold)
     }
 
     fn definitions(&self, source: &[u8]) -> Vec<String> {

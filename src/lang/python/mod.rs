@@ -3,6 +3,7 @@
 mod analysis;
 mod driver;
 mod language;
+mod moves;
 pub mod pack;
 mod packing;
 mod rename;
@@ -16,6 +17,7 @@ mod verify;
 
 pub use language::{Interpreter, Python};
 
+pub use self::moves::moves;
 use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;
 use crate::core::rule::{Rule, RuleId};

@@ -3,6 +3,7 @@
 use super::syntax::{Kind, print::print, token};
 use super::{Compiler, Edition};
 use crate::core::language::Language;
+use crate::core::rule::Move;
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::SourceError;
 
@@ -20,6 +21,16 @@ impl Language for Rust<'_> {
 
     fn sketch(&self, source: &[u8], options: &Options, gate: &Gate) -> Result<Shrunk, SourceError> {
         super::shrink(source, self.edition, options, gate, None)
+    }
+
+    fn moves(&self, source: &str, options: &Options, bold: bool) -> Vec<Move> {
+        super::moves(
+            source,
+            self.edition,
+            options,
+            bold,
+            self.compiler.as_deref(),
+        )
     }
 
     fn definitions(&self, source: &[u8]) -> Vec<String> {

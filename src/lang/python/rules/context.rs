@@ -1,14 +1,15 @@
 //! What every rewrite is given: the options, the facts about the program, and the gate.
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use super::Rule;
 use super::record::Finder;
 use crate::core::rule::{Phase, RuleId};
 use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::lang::python::Version;
-use crate::lang::python::analysis::Facts;
-use crate::lang::python::analysis::types::Types;
+use crate::lang::python::analysis::types::{Sightings, Types};
+use crate::lang::python::analysis::{Facts, Var};
 use crate::lang::python::set_order::SetOrder;
 use crate::lang::python::syntax::ast::{Block, Ident, Name, VarId};
 use crate::lang::python::syntax::print::Sizer;
@@ -20,6 +21,8 @@ pub struct Cx<'a> {
     pub facts: Facts,
     /// As of the start of the walk of the local rules.
     pub types: Types,
+    /// The variables of the source that runs have shown something of.
+    seen: Sightings,
     phase: Phase,
     /// The local rules that may fire in this phase.
     pub expr_rules: Vec<&'static Rule>,
@@ -58,6 +61,7 @@ impl<'a> Cx<'a> {
             },
             facts,
             types: Types::default(),
+            seen: Sightings::default(),
             phase: Phase::Clean,
             expr_rules: Vec::new(),
             stmt_rules: Vec::new(),
@@ -72,6 +76,10 @@ impl<'a> Cx<'a> {
             set_order: SetOrder::of(module),
         };
         cx.reflect(module);
+        let seen = |(id, variable): (_, &Var)| {
+            Some((id, Rc::new(options.observed.get(variable.text)?.clone())))
+        };
+        cx.seen = cx.facts.vars().filter_map(seen).collect();
         cx
     }
 
@@ -84,7 +92,7 @@ impl<'a> Cx<'a> {
         admitted
     }
 
-    fn is_skipped(&self, rule: RuleId) -> bool {
+    pub fn is_skipped(&self, rule: RuleId) -> bool {
         self.options.skipped.iter().any(|name| name == rule.name)
     }
 
@@ -98,7 +106,7 @@ impl<'a> Cx<'a> {
         let usable = super::all().take(count).filter(|rule| {
             rule.phase <= phase
                 && (self.gate.is_bold() || !rule.id.bold)
-                && !matches!(rule.action.finder, Finder::Whole)
+                && rule.is_local()
                 && !self.is_skipped(rule.id)
         });
         (self.expr_rules, self.stmt_rules) =
@@ -113,7 +121,7 @@ impl<'a> Cx<'a> {
 
     pub fn infer_types(&mut self, module: &mut Block) {
         if !self.hurried {
-            self.types = Types::infer(module, &self.facts, self.options);
+            self.types = Types::infer(module, &self.facts, self.options, &self.seen);
         }
     }
 

@@ -315,6 +315,17 @@ impl Spot<'_> {
 /// Rules look at all that is under a node, so they would take too long on a taller one.
 const TALLEST: usize = 40;
 
+pub fn is_tall(expr: &Expr) -> bool {
+    fn exceeds(expr: &Expr, height: usize) -> bool {
+        let mut found = false;
+        expr.children(Slot::VALUE, &mut |part, _| {
+            found = found || height == 0 || exceeds(part, height - 1)
+        });
+        found
+    }
+    exceeds(expr, TALLEST)
+}
+
 /// Returns the height of the expression.
 fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) -> usize {
     if slot.usage == Use::Fixed {

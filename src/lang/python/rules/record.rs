@@ -74,6 +74,10 @@ impl Rule {
         self
     }
 
+    pub fn is_local(&self) -> bool {
+        !matches!(self.action.finder, Finder::Whole)
+    }
+
     pub fn on_expr(&self, expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         match self.action.finder {
             Finder::Expr(find) => find(expr, slot, cx),

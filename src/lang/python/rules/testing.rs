@@ -14,6 +14,15 @@ pub struct Check {
     pub options: Options,
 }
 
+/// An idiom's example as a program. An expression is printed.
+pub fn example(rule: &super::Rule, code: &str) -> String {
+    let (printed, variables) = (format!("print({code})"), super::idioms::testing::VARIABLES);
+    let is_expression = matches!(rule.action.finder, super::record::Finder::Expr(_))
+        && !code.starts_with("print(")
+        && parse::parse(&printed, Version(11)).is_ok();
+    format!("{variables}{}", if is_expression { &printed } else { code })
+}
+
 /// A rule, or a group of them.
 pub trait Rules {
     fn ids(&self) -> Vec<RuleId>;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::idioms::testing::{Check, VARIABLES};
-use super::record::Finder;
+use super::testing::example;
 use super::{CLEANING, FINISHING, LATE, PASSES, Rule, all};
 use crate::core::shrink::{Gate, Options, Site};
 use crate::lang::python::driver::RENAME;
@@ -43,15 +43,8 @@ fn fault_of_idiom(rule: &Rule, before: &str, after: &str) -> Option<String> {
         ..Check::of(&[rule.id])
     };
     let tidy = |code: &str| print(&parse(code, VERSION).unwrap(), VERSION, Style::default());
-    let is_expression = matches!(rule.action.finder, Finder::Expr(_))
-        && !before.starts_with("print(")
-        && parse(&format!("print({before})"), VERSION).is_ok();
-    let with_variables = |code| match is_expression {
-        true => format!("{VARIABLES}print({code})"),
-        false => format!("{VARIABLES}{code}"),
-    };
-    let result = check.run(&with_variables(before));
-    let wanted = with_variables(after);
+    let result = check.run(&example(rule, before));
+    let wanted = example(rule, after);
     (tidy(&result) != tidy(&wanted)).then(|| result[tidy(VARIABLES).len()..].to_owned())
 }
 
@@ -81,8 +74,7 @@ fn fault_of_program(rule: &Rule, before: &str, after: &str) -> Option<String> {
 fn every_rule_does_what_its_examples_show() {
     let mut faults = Vec::new();
     for (index, rule) in all().enumerate() {
-        let is_program =
-            index < super::records::RULES.len() || matches!(rule.action.finder, Finder::Whole);
+        let is_program = index < super::records::RULES.len() || !rule.is_local();
         for (before, after) in rule.examples {
             let fault = if is_program {
                 fault_of_program

@@ -4,10 +4,13 @@
 //! call it or fill it with anything, and an `UNKNOWN` value may be it. Comparing, hashing and
 //! printing are trusted neither to change their operands nor to keep them.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::value::{Cell, ObjectId, Value};
 use super::{Kinds, Range, kind};
+use crate::core::seen::Seen;
 use crate::lang::python::syntax::ast::{Ident, VarId};
 
 /// A set with more objects than this lets the rest escape, which keeps the work linear.
@@ -62,6 +65,8 @@ pub enum Part {
 pub struct Object {
     pub shape: Shape,
     parts: FxHashMap<Part, Cell>,
+    /// What runs showed of its parts, which overrules the rest.
+    pub seen: FxHashMap<Part, Value>,
     pub escaped: bool,
     pub exposure: Exposure,
     /// How much of its parts the program can tell.
@@ -90,8 +95,11 @@ impl Object {
     }
 }
 
+pub type Sightings = FxHashMap<VarId, Rc<Seen>>;
+
 #[derive(Default)]
 pub struct Heap {
+    pub seen: Sightings,
     objects: Vec<Object>,
     places: FxHashMap<(usize, Shape), ObjectId>,
     variables: FxHashMap<VarId, Cell>,
@@ -136,6 +144,7 @@ impl Heap {
             self.objects.push(Object {
                 shape,
                 parts: FxHashMap::default(),
+                seen: FxHashMap::default(),
                 escaped: false,
                 exposure: Exposure::Hidden,
                 inner_exposure: Exposure::Hidden,
@@ -193,6 +202,15 @@ impl Heap {
     }
 
     pub fn get(&self, id: ObjectId, part: Part) -> Value {
+        let seen = self.objects[id].seen.get(&part).cloned();
+        seen.unwrap_or_else(|| self.inferred(id, part))
+    }
+
+    pub fn see(&mut self, id: ObjectId, part: Part, value: &Value) {
+        self.update(id, |object| object.seen.entry(part).or_default().add(value));
+    }
+
+    pub fn inferred(&self, id: ObjectId, part: Part) -> Value {
         let object = &self.objects[id];
         let value = object
             .parts
@@ -213,7 +231,7 @@ impl Heap {
     }
 
     pub fn put(&mut self, id: ObjectId, part: Part, value: &Value) {
-        let (value, round) = (self.admitted(&self.get(id, part), value), self.round);
+        let (value, round) = (self.admitted(&self.inferred(id, part), value), self.round);
         self.update(id, |object| {
             object.parts.entry(part).or_default().absorb(&value, round)
         });
@@ -351,6 +369,7 @@ impl Heap {
         };
         let lengths = value.objects().iter().map(|&id| {
             match (&self[id], self[id].parts.get(&Part::Length)) {
+                _ if let Some(seen) = self[id].seen.get(&Part::Length) => seen.range,
                 (
                     Object {
                         shape: Shape::Literal(_),

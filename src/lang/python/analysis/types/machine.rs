@@ -75,6 +75,18 @@ impl<'t> Machine<'t> {
     }
 
     pub fn read(&mut self, node: &Expr, name: Name) -> Value {
+        let value = self.read_inferred(node, name);
+        let Some(seen) = self.heap.seen.get(&name.id).cloned() else {
+            return value;
+        };
+        let value = self.heap.narrowed(value, &seen);
+        self.reads
+            .entry(place(node))
+            .and_modify(|read| read.clone_from(&value));
+        value
+    }
+
+    fn read_inferred(&mut self, node: &Expr, name: Name) -> Value {
         if name.id == VarId::BUILTIN {
             return self.native(name.text);
         }

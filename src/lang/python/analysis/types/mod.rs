@@ -16,6 +16,7 @@ mod methods;
 mod natives;
 mod operators;
 mod range;
+mod seen;
 mod showing;
 mod statements;
 mod survey;
@@ -28,7 +29,7 @@ use std::cell::{Cell, RefCell};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use calls::Usage;
-pub use heap::Exposure;
+pub use heap::{Exposure, Sightings};
 use heap::{Heap, Shape};
 use machine::{Machine, place};
 pub use range::Range;
@@ -109,7 +110,7 @@ pub struct Types {
 
 impl Types {
     /// Marks each variable in `module` with what it holds there.
-    pub fn infer(module: &mut Block, facts: &Facts, options: &Options) -> Self {
+    pub fn infer(module: &mut Block, facts: &Facts, options: &Options, seen: &Sightings) -> Self {
         let survey = Survey::of(module, facts, options);
         let mut machine = Machine {
             variables: survey.variables.clone(),
@@ -118,6 +119,7 @@ impl Types {
             makes_slices: survey.makes_slices,
             ..Machine::default()
         };
+        machine.heap.seen.clone_from(seen);
         // A builtin that has been replaced may give anything.
         let settled = !facts.observed.patches_builtins && machine.run(module);
         let usages = if settled {
@@ -221,8 +223,9 @@ impl Types {
             (summary.range, summary.length) = (Range::ALL, Range::NATURAL);
         }
         for object in value.objects().iter().map(|&id| &heap[id]) {
-            summary.mutated |= object.mutated || object.escaped;
-            summary.resized |= object.resized || object.escaped;
+            let is_lost = object.escaped && object.seen.is_empty();
+            summary.mutated |= object.mutated || is_lost;
+            summary.resized |= object.resized || is_lost;
             summary.shows_order |= object.shows_order();
         }
         summary

@@ -156,3 +156,37 @@ fn a_replaced_builtin_may_give_anything() {
     is_unknown("import builtins;builtins.input=int;print(input())");
     is_unknown("from unittest import mock\nwith mock.patch('builtins.input'):print(input())");
 }
+
+#[test]
+fn what_runs_showed_is_taken_as_proved() {
+    let observed = r#"{
+        "g": {"types": ["list"], "length": [3, 3], "items": {"types": ["list"], "length": [1, 9],
+              "items": {"types": ["int"], "range": [0, 9]}}},
+        "n": {"types": ["int"], "range": [0, 5]},
+        "f": {"types": ["function"]}
+    }"#;
+    let options = Options {
+        effort: 1,
+        entry_points: vec!["p".into()],
+        observed: serde_json::from_str(observed).unwrap(),
+        ..Options::default()
+    };
+    let shrunk = |source: &str| {
+        let shrunk = crate::lang::python::shrink(
+            source.as_bytes(),
+            Version(11),
+            &options,
+            &Gate::open(false),
+        );
+        String::from_utf8(shrunk.unwrap().code).unwrap()
+    };
+    assert_eq!(
+        shrunk("def p(g):return g,len(g),g[0][0]==0,g[1][0]<10"),
+        "p=lambda a:(a,3,a[0][0]<1,1>0)"
+    );
+    assert_eq!(
+        shrunk("n=0\nwhile input():n+=1\nprint(n==5)"),
+        "a=0\nwhile input():a+=1\nprint(a>4)"
+    );
+    assert_eq!(shrunk("def p(f):return f==0"), "p=lambda a:a==0");
+}

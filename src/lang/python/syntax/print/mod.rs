@@ -7,7 +7,7 @@ mod pattern;
 mod size;
 mod stmt;
 
-use super::ast::{Name, Stmt};
+use super::ast::{Expr, Name, Slot, Stmt, Word};
 use super::literals::Within;
 use crate::lang::python::Version;
 
@@ -39,6 +39,13 @@ pub fn print(module: &[Stmt], version: Version, style: Style) -> String {
     printer.out
 }
 
+/// An expression with the brackets, and the spaces beside keywords, that it needs in `slot`.
+pub fn print_in_slot(expr: &Expr, slot: Slot, version: Version, style: Style) -> String {
+    let mut printer = Printer::new(version, style);
+    printer.in_slot(expr, slot);
+    printer.out
+}
+
 struct Printer {
     out: String,
     version: Version,
@@ -53,7 +60,7 @@ struct Printer {
     impossible: usize,
 }
 
-fn is_word_byte(byte: u8) -> bool {
+pub fn is_word_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()
 }
 
@@ -73,6 +80,21 @@ impl Printer {
 
     fn push(&mut self, text: &str) {
         self.out.push_str(text);
+    }
+
+    /// Only for a printer that has printed nothing yet.
+    fn in_slot(&mut self, expr: &Expr, slot: Slot) {
+        let before = if slot.after_keyword { "k" } else { "" };
+        let after = slot.before_keyword.map_or("", Word::text);
+        self.push(before);
+        if slot.usage.is_target() {
+            self.target(expr, slot.fit);
+        } else {
+            self.expr(expr, slot.fit);
+        }
+        self.token(after);
+        self.out.truncate(self.out.len() - after.len());
+        self.out.drain(..before.len());
     }
 
     /// The number that the output ends with.

@@ -3,7 +3,7 @@
 use super::{Printer, Style};
 use crate::core::source::Score;
 use crate::lang::python::Version;
-use crate::lang::python::syntax::ast::{Expr, Slot, Stmt, Word, walk_exprs};
+use crate::lang::python::syntax::ast::{Expr, Slot, Stmt, walk_exprs};
 
 /// The price of a string that the target version cannot spell, so that no rewrite makes one.
 const IMPOSSIBLE: usize = 10_000;
@@ -25,18 +25,7 @@ impl Sizer {
 
     /// With the brackets and spaces that it needs in `slot`.
     pub fn expr(self, expr: &Expr, slot: Slot) -> usize {
-        let before = if slot.after_keyword { "k" } else { "" };
-        let after = slot.before_keyword.map_or("", Word::text);
-        let total = self.measure(|printer| {
-            printer.push(before);
-            if slot.usage.is_target() {
-                printer.target(expr, slot.fit);
-            } else {
-                printer.expr(expr, slot.fit);
-            }
-            printer.token(after);
-        });
-        total - before.len() - after.len()
+        self.measure(|printer| printer.in_slot(expr, slot))
     }
 
     /// Whether the target version can spell every f-string.

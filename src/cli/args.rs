@@ -8,9 +8,11 @@ use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
 
 use crate::core::shrink::Options;
 use crate::core::source::{Lang, Score};
+use crate::host::delivery::Delivery;
 use crate::host::hole::{JudgeName, Rules, Shard, checked_limit};
 use crate::host::languages::{Pack, Wishes};
 use crate::host::report::Format;
+use crate::lang::python::Version;
 use crate::lang::python::pack::Packer;
 use crate::lang::rust::Edition;
 
@@ -61,6 +63,7 @@ Examples:
   golf min program.py                            Safe rewrites only
   golf min program.rs --cases tests/ --bold      More rewrites, verified on tests/*.in
   golf min lib.py --library --test 'sh test.sh {}'
+  golf min main.py --bundle --target 3.9 --max-bytes 4096
   golf min src/ -o small/ --pack auto")]
     Min(Min),
     /// Show each place in your own code where a rule saves bytes
@@ -177,9 +180,24 @@ pub struct Min {
     /// Keep what importers can see
     #[arg(long)]
     pub library: bool,
-    /// Keep this entry point, and all that it reaches
+    /// Keep this entry point, with its parameters and all that it reaches
     #[arg(long, value_name = "NAME")]
     pub keep: Vec<String>,
+    /// Make one file of the program and its own modules, packages or crates
+    #[arg(long)]
+    pub bundle: bool,
+    /// Keep the leading comment, such as a licence
+    #[arg(long)]
+    pub keep_header: bool,
+    /// Exit with 1 if the result is longer than this
+    #[arg(long, value_name = "N")]
+    pub max_bytes: Option<usize>,
+    /// The oldest Python that must run the result: 3.8 to 3.14, or micropython
+    #[arg(long, value_name = "VERSION")]
+    pub target: Option<Version>,
+    /// Use no spelling that draws a SyntaxWarning
+    #[arg(long)]
+    pub no_warnings: bool,
     /// Add rewrites that only --cases or --test can vouch for
     #[arg(long)]
     pub bold: bool,
@@ -374,6 +392,22 @@ fn pack_parser() -> impl TypedValueParser<Value = Pack> {
             None => Pack::None,
         }
     })
+}
+
+impl Min {
+    pub fn delivery(&self) -> Delivery<'_> {
+        Delivery {
+            bundle: self.bundle,
+            library: self.library,
+            keep: &self.keep,
+            keep_header: self.keep_header,
+            target: self.target,
+            no_warnings: self.no_warnings,
+            edition: self.running.edition,
+            effort: self.search.effort,
+            skipped: &self.search.skip,
+        }
+    }
 }
 
 impl Running {

@@ -43,6 +43,7 @@ pub fn run(args: &Arguments, toolchains: &Toolchains) -> Result<Status> {
     }
     let score = grounds.score();
     let request = Request {
+        admits: &|_| Ok(true),
         wishes: Wishes {
             pack: Pack::None,
             score,

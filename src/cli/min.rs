@@ -12,22 +12,28 @@ use super::progress::{Progress, Warnings};
 use super::{Status, explain, output};
 use crate::core::problem::{Best, Watcher};
 use crate::core::shrink::Options;
+use crate::core::text::counted;
+use crate::host::delivery::Parcel;
 use crate::host::files;
-use crate::host::hole::SourceFile;
+use crate::host::languages::Wishes;
 use crate::host::minimise::{
     Flags, Grounds, Minimised, Request, Task, importer_of, minimise, plan,
 };
 use crate::host::toolchain::Toolchains;
 
-struct Done {
-    file: SourceFile,
+struct Done<'a> {
+    parcel: Parcel<'a>,
     minimised: Minimised,
     /// Why it was treated as a library, though that was not asked for.
     importer: Option<String>,
 }
 
 pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
-    let tasks = plan(&args.files, args.output.as_deref(), &Warnings)?;
+    let tasks = plan(
+        &args.delivery().inputs(&args.files, toolchains)?,
+        args.output.as_deref(),
+        &Warnings,
+    )?;
     let progress = Progress::start("min", tasks.len());
     let shown = (tasks.len() == 1).then_some(&progress);
     // The largest go first, so that no core is left with one at the end.
@@ -47,6 +53,7 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
                     output::emit_code(done.minimised.polished.code(), None)?;
                 }
                 summarise(args, &done);
+                status = status.max(fits(args, &done));
             }
             Err(error) => status = output::report_error(&error),
         }
@@ -54,25 +61,30 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     Ok(status)
 }
 
-fn run_task(
-    args: &Min,
-    toolchains: &Toolchains,
+fn run_task<'a>(
+    args: &'a Min,
+    toolchains: &'a Toolchains,
     task: &Task,
     tasks: &[Task],
     progress: Option<&Progress>,
-) -> Result<Done> {
+) -> Result<Done<'a>> {
     let watcher = progress.map_or(&Warnings as &dyn Watcher, |progress| progress);
     let file = output::read_source(&task.source, args.lang)?;
+    let parcel =
+        (args.delivery()).prepare(file, task.destination.as_deref(), toolchains, watcher)?;
     let flags = Flags {
         judge: args.judge,
-        adjust: &|rules| args.running.adjust(rules),
+        adjust: &|rules| {
+            rules.edition = parcel.edition.unwrap_or(rules.edition);
+            args.running.adjust(rules)
+        },
         cold: args.running.cold,
         cases: args.cases.as_deref(),
         test: args.test.as_deref(),
         generator: args.generator.as_deref(),
         needs_evidence: args.bold,
     };
-    let grounds = Grounds::find(flags, &file, toolchains, watcher)?;
+    let grounds = Grounds::find(flags, &parcel.file, toolchains, watcher)?;
     ensure!(
         grounds.has_evidence() || !args.bold,
         "--bold needs --cases or --test, since nothing else can vouch for its rewrites"
@@ -83,42 +95,67 @@ fn run_task(
     let score = args.search.score.unwrap_or(grounds.score());
     if let Some(progress) = progress {
         let (destination, is_in_place) = (task.destination.clone(), task.is_in_place());
+        let header = parcel.header.clone();
         let rescue = move |best: &Best| {
             let is_safe = best.is_confirmed || !is_in_place;
-            output::emit_code(&best.code, destination.as_deref().filter(|_| is_safe))
+            output::emit_code(
+                &header.above(&best.code),
+                destination.as_deref().filter(|_| is_safe),
+            )
         };
         progress.on_interrupt(score, Arc::new(rescue));
     }
-    let importer = (!args.library).then(|| importer_of(task, tasks)).flatten();
+    let importer = (!args.library && !args.bundle)
+        .then(|| importer_of(task, tasks))
+        .flatten();
     let request = Request {
-        wishes: args.search.wishes(score),
-        options: Options {
-            library: args.library || importer.is_some(),
-            entry_points: args.keep.clone(),
-            ..args.search.options(score)
+        wishes: Wishes {
+            python: args.target,
+            ..args.search.wishes(score)
         },
+        options: parcel.adapt(Options {
+            library: importer.is_some(),
+            ..args.search.options(score)
+        }),
+        admits: &|code| parcel.admits(code),
         bold: args.bold,
         skipped: &args.search.skip,
     };
     let destination = task.destination.as_deref();
-    let minimised = minimise(&request, &grounds, destination, watcher)?;
+    let minimised = minimise(&request, &grounds, destination, watcher);
+    let mut minimised = minimised.map_err(|error| parcel.relocate(error))?;
+    parcel.finish(&mut minimised.polished);
     destination.map_or(Ok(()), |path| files::write(path, minimised.polished.code()))?;
     Ok(Done {
-        file,
+        parcel,
         minimised,
         importer,
     })
 }
 
+fn fits(args: &Min, done: &Done) -> Status {
+    let size = done.minimised.polished.code().len();
+    let Some(limit) = args.max_bytes.filter(|&limit| size > limit) else {
+        return Status::Good;
+    };
+    let (name, excess) = (
+        done.parcel.file.path.display(),
+        counted(size - limit, "byte"),
+    );
+    output::say(format!("{name}: {excess} over --max-bytes {limit}"));
+    Status::Failed
+}
+
 fn summarise(args: &Min, done: &Done) {
-    let (file, Minimised { polished, evidence }) = (&done.file, &done.minimised);
+    let (file, Minimised { polished, evidence }) = (&done.parcel.file, &done.minimised);
     let name = file.path.display().to_string();
     if args.search.explain {
         output::say(explain::savings(&file.code, polished));
     }
     for caution in &polished.shrunk.cautions {
-        output::warn(format!("{name}:{caution}"));
+        output::warn(done.parcel.locate(caution));
     }
+    done.parcel.remarks(polished).iter().for_each(output::say);
     if let Some(reason) = &done.importer {
         output::say(format!(
             "{name}: kept what importers can see, since {reason}"
@@ -130,7 +167,7 @@ fn summarise(args: &Min, done: &Done) {
     }
     output::say(format!(
         "{name}: {} → {}{}",
-        file.code.len(),
+        done.parcel.size,
         explain::sizes(polished.code()),
         explain::evidence(evidence)
     ));

@@ -1,5 +1,6 @@
 //! What knows no language and starts no process.
 
+pub mod bundle;
 pub mod language;
 pub mod problem;
 pub mod rule;

@@ -17,6 +17,12 @@ pub struct Options {
     pub library: bool,
     /// Top-level names that the judge uses, in a program that is otherwise whole.
     pub entry_points: Vec<String>,
+    /// Importers of a library use no other top-level name.
+    pub exports_only_entry_points: bool,
+    /// No spelling that the interpreter warns of.
+    pub no_warnings: bool,
+    /// Every later version of the language must run the result too.
+    pub runs_on_later_versions: bool,
     /// The judge ignores the exit status, so a program may end by crashing.
     pub may_crash: bool,
     /// Cases or a test will run the result, and a rewrite that fails them will be backed out.
@@ -36,6 +42,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Importers may use any top-level name.
+    pub fn exports_everything(&self) -> bool {
+        self.library && !self.exports_only_entry_points
+    }
+
     /// One pass that nothing runs, which takes less time than CPython would to compile its result.
     pub fn is_quick(&self) -> bool {
         self.effort == 0 && !self.verified

@@ -9,7 +9,7 @@ use crate::host::hole::SourceFile;
 use crate::host::judge::Judge;
 use crate::host::toolchain::{self, Rustc};
 use crate::lang::python::pack::Packer;
-use crate::lang::python::{Interpreter, Python, Version};
+use crate::lang::python::{Interpreter, Python, Version, target};
 use crate::lang::rust::{self, Rust};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,7 +91,20 @@ impl<'a> Workbench<'a> {
             Lang::Other(_) => Self::new(judge, wishes),
             Lang::Py => {
                 (judge.toolchains.python()?).describe_file(&file.path, &file.code, options)?;
-                Self::python(judge, wishes, true)
+                let installed = judge.toolchains.python()?.version;
+                let is_too_new = || target::oldest(&file.code).is_some_and(|it| it > installed);
+                match wishes.python.filter(|&it| it > installed && is_too_new()) {
+                    // Only our own checks can vouch for it, so nothing is packed.
+                    Some(version) => Ok(Self {
+                        language: Box::new(Python {
+                            version,
+                            packers: Vec::new(),
+                            interpreter: None,
+                        }),
+                        compiler: Compiler::Unknown,
+                    }),
+                    None => Self::python(judge, wishes, true),
+                }
             }
             Lang::Rs => {
                 let (is_library, has_own_build) =
@@ -136,14 +149,19 @@ impl<'a> Workbench<'a> {
 fn packers(judge: Judge, wishes: Wishes) -> Vec<Packer> {
     let has_zlib = !judge.rules.judge.hidden_modules().contains(&"zlib")
         && judge.objection(b"import zlib").is_none();
+    let takes_any_byte = judge.objection(b"\xff").is_none();
     let wanted = |packer: &Packer| match wishes.pack {
         Pack::None => false,
         Pack::Only(only) => only == *packer,
-        Pack::Auto => {
-            wishes.score == Score::Chars || !matches!(packer, Packer::Chars2 | Packer::Chars3)
-        }
+        Pack::Auto => match packer {
+            Packer::Format => true,
+            Packer::Deflate => takes_any_byte,
+            Packer::Base85 => !takes_any_byte,
+            Packer::Chars2 | Packer::Chars3 => wishes.score == Score::Chars,
+        },
     };
-    let possible = |packer: &Packer| has_zlib || *packer != Packer::Deflate;
+    let possible =
+        |packer: &Packer| (has_zlib || !packer.deflates()) && wishes.python != Some(Version::MICRO);
     let packers = Packer::ALL.into_iter();
     packers.filter(wanted).filter(possible).collect()
 }

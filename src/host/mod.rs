@@ -1,6 +1,8 @@
 //! Everything that touches the machine.
 
+pub mod bundle;
 pub mod check;
+pub mod delivery;
 pub mod files;
 pub mod game;
 pub mod generate;

@@ -11,7 +11,7 @@ pub use grounds::{Flags, Grounds};
 pub use plan::{Task, importer_of, plan};
 
 use crate::core::problem::{Oracle, Problem, ROUNDS, Watcher};
-use crate::core::search::{Polished, Shrinker};
+use crate::core::search::{Accept, Polished, Shrinker};
 use crate::core::shrink::Options;
 use crate::host::files;
 use crate::host::hole::SourceFile;
@@ -25,6 +25,8 @@ pub struct Request<'a> {
     pub options: Options,
     pub bold: bool,
     pub skipped: &'a [String],
+    /// Whether a candidate suits the place where it will run.
+    pub admits: Accept<'a>,
 }
 
 impl Request<'_> {
@@ -83,6 +85,7 @@ pub fn minimise(
     };
     if let Some(polished) = shrinker.unaided(source)
         && judge.objection(polished.code()).is_none()
+        && (request.admits)(polished.code())?
     {
         warn_if_gutted(&shrinker, file, &polished, watcher);
         let evidence = Evidence::default();
@@ -94,6 +97,7 @@ pub fn minimise(
 
     let checks = Checks {
         judge,
+        admits: request.admits,
         needs_shebang: source.starts_with(b"#!/") && destination.is_some_and(files::is_executable),
         compiler,
         cases: grounds.cases(watcher)?,
@@ -190,6 +194,7 @@ fn warn_if_gutted(shrinker: &Shrinker, file: &SourceFile, result: &Polished, to:
 /// All that a candidate of `min` must pass.
 struct Checks<'a> {
     judge: Judge<'a>,
+    admits: Accept<'a>,
     needs_shebang: bool,
     compiler: Compiler<'a>,
     cases: Option<CaseOracle<'a>>,
@@ -226,7 +231,7 @@ impl Checks<'_> {
 
 impl Oracle for Checks<'_> {
     fn screen(&self, code: &[u8]) -> Result<bool> {
-        if self.needs_shebang && !code.starts_with(b"#!") {
+        if self.needs_shebang && !code.starts_with(b"#!") || !(self.admits)(code)? {
             return Ok(false);
         }
         let runs = match &self.cases {

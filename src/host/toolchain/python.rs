@@ -83,11 +83,20 @@ impl Python {
 
     /// Why CPython will not compile `source`, which it does not run.
     pub fn syntax_error(&self, source: &[u8]) -> Result<Option<SourceError>> {
+        self.compile(source, "ignore")
+    }
+
+    /// The first warning or fault that compiling `source` gives.
+    pub fn warning(&self, source: &[u8]) -> Result<Option<SourceError>> {
+        self.compile(source, "error")
+    }
+
+    fn compile(&self, source: &[u8], warnings: &str) -> Result<Option<SourceError>> {
         let command = Command::trusted(&self.executable).args([
             "-I",
             "-S",
             "-W",
-            "ignore",
+            warnings,
             "-c",
             include_str!("compile.py"),
         ]);

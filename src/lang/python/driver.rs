@@ -124,7 +124,7 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
     }
     // A warning would reach the standard error of every program that imports a library.
     let style = Style {
-        spaced_numbers: cx.options.library,
+        spaced_numbers: cx.options.library || cx.options.no_warnings,
         ..Style::default()
     };
     let code = print(&module, cx.version, style);

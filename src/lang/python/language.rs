@@ -85,7 +85,7 @@ impl Language for Python<'_> {
     }
 
     fn allowance(&self) -> Allowance {
-        let is_costly = self.packers.contains(&Packer::Deflate);
+        let is_costly = self.packers.iter().any(|packer| packer.deflates());
         Allowance {
             variants: 4096,
             finalists: if is_costly { 2 } else { 12 },

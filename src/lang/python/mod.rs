@@ -1,6 +1,7 @@
 //! Shrinks Python source.
 
 mod analysis;
+pub mod bundle;
 mod driver;
 mod language;
 mod moves;
@@ -11,6 +12,7 @@ mod rules;
 mod set_order;
 mod syntax;
 pub mod synthesis;
+pub mod target;
 #[cfg(test)]
 mod tests;
 mod verify;

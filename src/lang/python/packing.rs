@@ -50,7 +50,7 @@ fn accepted(
     });
     let forms = [
         pack::shrink_for_packing(job.source, packer, version, job.options, job.allowed),
-        (packer == Packer::Deflate && may_rename)
+        (packer.deflates() && may_rename)
             .then(|| pack::only_renamed(job.source, version, job.options))
             .flatten(),
     ];

@@ -115,7 +115,7 @@ impl<'a> Renaming<'a> {
                     .life(var)
                     .filter(|_| !frees_early && !caught.contains(&id) && !unique.contains(&id)),
                 is_capture: captures.contains(&id),
-                is_hidden: options.library && var.scope == MODULE,
+                is_hidden: options.exports_everything() && var.scope == MODULE,
             });
         }
         let mut fixed = FxHashSet::default();
@@ -138,8 +138,9 @@ impl<'a> Renaming<'a> {
                 scope == found.scope || trace.scopes[scope].kind != ScopeKind::Class
             });
             // From 3.12, a comprehension's variable can hide a name from the rest of its function.
+            let may_hide = version >= Version(12) || options.runs_on_later_versions;
             let host = Some(trace.scopes[home].host)
-                .filter(|&host| host != home && host != MODULE && version >= Version(12));
+                .filter(|&host| host != home && host != MODULE && may_hide);
             for scope in visible.chain(host) {
                 match &mut variable {
                     Some(variable) => variable.scopes.push(scope),

@@ -2,6 +2,7 @@
 
 mod analysis;
 
+pub mod bundle;
 mod compiler;
 mod driver;
 mod edit;

@@ -20,6 +20,14 @@ impl Python {
         Ok(())
     }
 
+    /// The names of the modules that no file can hide, and on a second line of the standard ones.
+    pub fn standard_modules(&self) -> Result<String> {
+        let script = include_str!("../standard.py");
+        let command = Command::trusted(&self.executable).args(["-I", "-S", "-c", script]);
+        let listed = command.run(&Streams::for_tool(b""))?;
+        Ok(String::from_utf8(listed.stdout_of("Python")?)?)
+    }
+
     fn decode_legacy(&self, path: &Path, source: &[u8]) -> Result<Option<String>> {
         let Some((offset, label)) = legacy_encoding(source) else {
             return Ok(None);

@@ -191,7 +191,7 @@ impl Exposure {
             self.edit(id).exposed |= observed.tried.contains(&id)
                 || var.text.starts_with("__") && (global || var.captured)
                 || global
-                    && (options.library
+                    && (options.exports_everything()
                         || options.entry_points.iter().any(|entry| entry == var.text))
                 || global && (falls_back && !is_bound_in_time(var, facts) || is_mangled(var.text));
         }

@@ -27,6 +27,8 @@ pub enum Packer {
     Format,
     /// A deflate stream in a Latin-1 string; imports zlib
     Deflate,
+    /// A deflate stream in plain ASCII; imports zlib and base64
+    Base85,
     /// Two bytes in each character
     Chars2,
     /// Three bytes in each character
@@ -34,12 +36,23 @@ pub enum Packer {
 }
 
 impl Packer {
-    pub const ALL: [Self; 4] = [Self::Format, Self::Deflate, Self::Chars2, Self::Chars3];
+    pub const ALL: [Self; 5] = [
+        Self::Format,
+        Self::Deflate,
+        Self::Base85,
+        Self::Chars2,
+        Self::Chars3,
+    ];
+
+    pub fn deflates(self) -> bool {
+        matches!(self, Self::Deflate | Self::Base85)
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Format => "format",
             Self::Deflate => "deflate",
+            Self::Base85 => "base85",
             Self::Chars2 => "chars2",
             Self::Chars3 => "chars3",
         }
@@ -61,9 +74,13 @@ pub fn pack(code: &[u8], packer: Packer, version: Version, options: &Options) ->
         Packer::Format => format::pack(&program),
         Packer::Deflate if options.local_modules.iter().any(|local| local == "zlib") => None,
         Packer::Deflate => Some(deflate::pack(&program)),
+        Packer::Base85 => deflate::base85::pack(&program),
         Packer::Chars2 => chars::two_to_one(program.body),
         Packer::Chars3 => chars::three_to_one(program.body),
     }?;
+    if options.no_warnings {
+        packed.code = super::target::without_warnings(&packed.code);
+    }
     packed.code.splice(..0, program.shebang.iter().copied());
     Some(packed)
 }
@@ -75,6 +92,7 @@ pub fn estimate(code: &[u8], packer: Packer) -> usize {
     let size = match packer {
         Packer::Format => format::estimate(code),
         Packer::Deflate => Some(deflate::estimate(code)),
+        Packer::Base85 => Some(deflate::base85::estimate(code)),
         Packer::Chars2 => chars::two_to_one(code).map(chars),
         Packer::Chars3 => chars::three_to_one(code).map(chars),
     };

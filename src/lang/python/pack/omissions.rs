@@ -35,7 +35,7 @@ pub fn shrink_for_packing(
     options: &Options,
     allowed: &(dyn Fn(Site) -> bool + Sync),
 ) -> Option<Vec<u8>> {
-    if options.effort == 0 || packer != Packer::Deflate {
+    if options.effort == 0 || !packer.deflates() {
         return None;
     }
     let one_pass = Options {

@@ -165,7 +165,7 @@ fn rivals(facts: &Facts) -> Vec<isize> {
 
 /// Adds aliases to the module, or to the body of the function at `function`.
 fn alias_in(block: &mut Block, function: Option<u32>, cx: &mut Cx) {
-    let is_hidden = cx.options.library && function.is_none();
+    let is_hidden = cx.options.exports_everything() && function.is_none();
     let mut rivals = if function.is_none() && !is_hidden {
         rivals(&cx.facts)
     } else {

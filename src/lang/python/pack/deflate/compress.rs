@@ -25,6 +25,11 @@ pub fn estimate_bits(text: &[u8]) -> u32 {
 }
 
 pub fn literal(text: &[u8], effort: usize) -> Vec<u8> {
+    shortest(text, effort, literal::shortest)
+}
+
+/// The stream that `spell` makes shortest, as it spells it.
+pub fn shortest(text: &[u8], effort: usize, spell: fn(&[u8]) -> Vec<u8>) -> Vec<u8> {
     let levels = if effort == 0 || text.len() > MAX_ZOPFLI {
         12..=12
     } else {
@@ -34,16 +39,16 @@ pub fn literal(text: &[u8], effort: usize) -> Vec<u8> {
     streams.extend((text.len() <= MAX_ZOPFLI).then(|| zopfli(text, effort)));
     let shortest = streams
         .iter()
-        .map(|stream| literal::shortest(stream))
+        .map(|stream| spell(stream))
         .min_by_key(Vec::len);
     let mut best = shortest.expect("there is a stream");
     if (1..=MAX_OWN).contains(&text.len()) {
-        improve(text, effort, &mut best);
+        improve(text, effort, spell, &mut best);
     }
     best
 }
 
-fn improve(text: &[u8], effort: usize, best: &mut Vec<u8>) {
+fn improve(text: &[u8], effort: usize, spell: fn(&[u8]) -> Vec<u8>, best: &mut Vec<u8>) {
     let repeats = Repeats::find(text, 256);
     // Codes of much the same size give quite different bytes, and some of them need no escape.
     let keep = 1 + effort.min(10) * (60_000 / (text.len() + 200));
@@ -58,7 +63,7 @@ fn improve(text: &[u8], effort: usize, best: &mut Vec<u8>) {
     for (bits, code) in codes.into_iter().take(keep) {
         for quote in &Quote::ALL[quotes.clone()] {
             if bits.div_ceil(8) as usize + quote.overhead() < best.len() {
-                let literal = literal::shortest(&emit::stream(&repeats, &code, *quote));
+                let literal = spell(&emit::stream(&repeats, &code, *quote));
                 if literal.len() < best.len() {
                     *best = literal;
                 }

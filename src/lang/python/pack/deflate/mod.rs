@@ -1,5 +1,6 @@
 //! Packs a program as a raw deflate stream, in a string that `#coding:L1` lets hold any byte.
 
+pub mod base85;
 mod code;
 mod compress;
 mod emit;
@@ -25,17 +26,12 @@ pub fn pack(program: &Program) -> Packed {
     let may_import = imports_zlib || program.ignores_global("zlib");
     let moves_import =
         imports_zlib || may_import && estimate_moved(program.body) < estimate_bits(program.body);
-    let respelling = (effort > 0).then(|| Respelling::of(program)).flatten();
     let cost = if moves_import {
         estimate_moved
     } else {
         estimate_bits
     };
-    // Code that was already tuned for packing can beat all that the search finds.
-    let found = respelling
-        .map(|respelling| respelling.best_text(effort, cost))
-        .filter(|text| cost(text) < cost(program.body) && program.is_renamed_to(text));
-    let text = found.unwrap_or_else(|| program.body.to_vec());
+    let text = respelt(program, cost);
     let (modules, payload) = if moves_import {
         leading_import(&text)
     } else {
@@ -53,27 +49,45 @@ pub fn pack(program: &Program) -> Packed {
     }
 }
 
+/// The program with the names and spellings that cost least.
+fn respelt(program: &Program, cost: fn(&[u8]) -> u32) -> Vec<u8> {
+    let effort = program.options.effort as usize;
+    let respelling = (effort > 0).then(|| Respelling::of(program)).flatten();
+    let found = respelling.map(|respelling| respelling.best_text(effort, cost));
+    let found = found.map(|text| match program.options.no_warnings {
+        true => crate::lang::python::target::without_warnings(&text),
+        false => text,
+    });
+    // Code that was already tuned for packing can beat all that the search finds.
+    found
+        .filter(|text| cost(text) < cost(program.body) && program.is_renamed_to(text))
+        .unwrap_or_else(|| program.body.to_vec())
+}
+
 pub fn estimate(code: &[u8]) -> usize {
     stub(b"import zlib\nexec(zlib", b"''", code.len()).len()
         + estimate_moved(code).div_ceil(8) as usize
 }
 
 fn stub(start: &[u8], literal: &[u8], payload_size: usize) -> Vec<u8> {
-    let window: &[u8] = if payload_size <= FIRST_BUFFER {
-        b"~9"
-    } else {
-        b"-15"
-    };
     [
         b"#coding:L1\n",
         start,
         b".decompress(bytes(",
         literal,
         b",'L1'),",
-        window,
+        window(payload_size).as_bytes(),
         b"))",
     ]
     .concat()
+}
+
+fn window(payload_size: usize) -> &'static str {
+    if payload_size <= FIRST_BUFFER {
+        "~9"
+    } else {
+        "-15"
+    }
 }
 
 /// The bits that the text costs once its first import has moved into the header.

@@ -2,6 +2,7 @@
 
 use libdeflater::{DecompressionError, Decompressor};
 
+use super::super::deflate::base85::DIGITS;
 use super::value::{Budget, Kind, MAX_SIZE, Outcome, Stuck, Value};
 
 enum Encoding {
@@ -130,8 +131,6 @@ pub fn from_base_64(text: &Value, budget: &mut Budget) -> Outcome<Value> {
 }
 
 pub fn from_base_85(text: &Value, budget: &mut Budget) -> Outcome<Value> {
-    const DIGITS: &[u8] =
-        b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz!#$%&()*+-;<=>?@^_`{|}~";
     let mut bytes: Vec<u8> = Vec::new();
     for group in digits(text, |byte| DIGITS.contains(byte), budget)?.chunks(5) {
         let values =

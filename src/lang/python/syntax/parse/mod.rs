@@ -50,7 +50,7 @@ pub fn parse_checked(
     };
     let target = PythonVersion {
         major: 3,
-        minor: version.0,
+        minor: version.0.max(8),
     };
     with_stack(text.len(), || {
         let options = ParseOptions::from(Mode::Module).with_target_version(target);

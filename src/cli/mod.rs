@@ -73,7 +73,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Play(args) => small_commands::play(&args),
         Command::Init(args) => small_commands::init(&args),
         Command::Tighten { holes } => small_commands::tighten(&holes),
-        Command::Unpack(args) => small_commands::unpack(&args, &toolchains),
+        Command::Unpack(args) => small_commands::unpack(&args, toolchains),
         Command::Completions { shell } => small_commands::completions(shell),
     }
 }

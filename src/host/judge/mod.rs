@@ -198,6 +198,16 @@ impl Judge<'_> {
     }
 
     fn turns(&self, loaded: &Loaded, cases: &[Case], rigour: Rigour) -> Vec<Turn> {
+        // A seed changes the hashes of strings, and a grid holds none, so another round of a
+        // task that may take minutes is only for code that shows some.
+        let has_strings = |code: &[u8]| {
+            code.iter().any(|byte| b"'\"".contains(byte))
+                || code.windows(3).any(|word| word == b"str")
+        };
+        let rigour = match self.rules.judge {
+            JudgeName::Arc if !has_strings(loaded.code) => Rigour::Screen,
+            _ => rigour,
+        };
         schedule::turns(
             cases,
             self.rules.judge,

@@ -87,7 +87,7 @@ fn write(nodes: &[Node], dot: &Yaml, html: &mut String) -> Result<()> {
 }
 
 /// The value of the words up to a closing bracket or the end.
-fn call<'a>(words: &mut dyn Iterator<Item = &'a str>, dot: &Yaml) -> Result<Yaml> {
+fn call(words: &mut dyn Iterator<Item = &str>, dot: &Yaml) -> Result<Yaml> {
     let (mut function, mut values) = ("", Vec::new());
     while let Some(word) = words.next().filter(|word| *word != ")") {
         match word.as_bytes()[0] {

@@ -30,7 +30,7 @@ struct Done<'a> {
 
 pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     let tasks = plan(
-        &args.delivery().inputs(&args.files, toolchains)?,
+        &args.delivery().inputs(&args.files)?,
         args.output.as_deref(),
         &Warnings,
     )?;

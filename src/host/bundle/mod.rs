@@ -1,13 +1,24 @@
 //! Reads the files of a project, for `--bundle`.
 
+mod cargo;
 pub mod python;
+pub mod rust;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 
+use cargo::{MANIFEST, Package};
+
 /// The file that a project starts from. Any other file is itself.
-pub fn entry(input: &Path, _: &crate::host::toolchain::Toolchains) -> Result<PathBuf> {
+pub fn entry(input: &Path) -> Result<PathBuf> {
+    let manifest = match input.ends_with(MANIFEST) {
+        true => input.to_owned(),
+        false => input.join(MANIFEST),
+    };
+    if manifest.is_file() {
+        return Package::at(&manifest)?.entry();
+    }
     if !input.is_dir() {
         return Ok(input.to_owned());
     }

@@ -61,9 +61,9 @@ impl Header {
 
 impl<'a> Delivery<'a> {
     /// Under `--bundle`, a project stands for the file that it starts from.
-    pub fn inputs(self, given: &[PathBuf], toolchains: &Toolchains) -> Result<Vec<PathBuf>> {
+    pub fn inputs(self, given: &[PathBuf]) -> Result<Vec<PathBuf>> {
         let entry = |path: &PathBuf| match self.bundle {
-            true => bundle::entry(path, toolchains),
+            true => bundle::entry(path),
             false => Ok(path.clone()),
         };
         given.iter().map(entry).collect()
@@ -159,6 +159,10 @@ impl Parcel<'_> {
                 };
                 (bundle, self.exports) = bundle::python::of(file, &request, toolchains)?;
             }
+            Lang::Rs => {
+                let chosen = self.delivery.edition;
+                (bundle, self.edition) = bundle::rust::of(file, &options, chosen, toolchains)?;
+            }
             _ => bail!(
                 "{}: --bundle is only for Python and Rust",
                 file.path.display()
@@ -230,7 +234,8 @@ impl Parcel<'_> {
 
     pub fn adapt(&self, options: Options) -> Options {
         let Delivery { keep, library, .. } = self.delivery;
-        let is_package = self.delivery.bundle && self.file.path.ends_with("__init__.py");
+        let is_root = |name| self.file.path.ends_with(name);
+        let is_package = self.delivery.bundle && (is_root("__init__.py") || is_root("lib.rs"));
         let is_library = library || options.library || is_package && keep.is_empty();
         Options {
             library: is_library || !keep.is_empty(),

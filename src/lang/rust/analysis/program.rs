@@ -6,6 +6,7 @@ use super::other_code::{other_code, other_file};
 use super::standard::{self, Sight};
 use crate::core::shrink::Options;
 
+use crate::lang::rust::bundle::interface;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::{VERBATIM, listed, unmarked, words};
 use crate::lang::rust::syntax::{Node, Tree, literal, macros};
@@ -36,6 +37,8 @@ pub struct Program {
     /// It uses other files or other crates, whose names we do not know.
     pub uses_other_code: bool,
     pub entry_points: Vec<String>,
+    /// All the names that others can use, if they reach a library only through its entry points.
+    interface: Option<FxHashSet<String>>,
     /// It can print the names of its types and modules.
     pub names_types: bool,
     /// It can print where in the file its code is.
@@ -87,6 +90,8 @@ impl Program {
             .cloned()
             .chain(["main".to_owned()])
             .collect();
+        program.interface =
+            (options.exports_only_entry_points).then(|| interface::of(tree, &options.entry_points));
         program.may_lock_twice = program.mentions("stdin") && !locks_once(tree);
         program.reads_panics = program.is_library
             || program.uses_other_code
@@ -224,7 +229,32 @@ impl Program {
                         || owner.implemented_trait().is_some()
                 }
             };
-        self.has_other_files || self.is_library && is_public
+        let name = match definition.kind() {
+            USE_TREE => definition.tokens().last().filter(|it| it.kind == IDENT),
+            _ => definition.child(NAME).map(|name| &name.tokens()[0]),
+        };
+        let is_reached = (self.interface.as_ref().zip(name))
+            .is_none_or(|(interface, name)| interface.contains(unmarked(name.name())));
+        self.has_other_files
+            || self.is_library && is_public && is_reached
+            || self.interface.is_some() && self.is_kept_by_name(definition)
+    }
+
+    /// An entry point, or a type that one takes or gives, need not be `pub` in a file that is pasted.
+    fn is_kept_by_name(&self, definition: Node) -> bool {
+        let name = definition.child(NAME).map_or("", Node::word);
+        let is_type = matches!(
+            definition.kind(),
+            STRUCT | ENUM | TRAIT | TYPE_ALIAS | MODULE
+        );
+        name != "main" && self.entry_points.iter().any(|entry| entry == name)
+            || is_type && self.interface.as_ref().is_some_and(|it| it.contains(name))
+    }
+
+    /// Whether a binding is a parameter of a function that the user asked to keep.
+    pub fn is_kept_parameter(&self, binding: Node) -> bool {
+        let function = binding.enclosing(PARAM_LIST).map(Node::parent);
+        function.is_some_and(|it| it.kind() == FN && self.is_kept_by_name(it))
     }
 }
 

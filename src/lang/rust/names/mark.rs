@@ -24,6 +24,7 @@ pub fn renamable(tree: &Tree, program: &Program) -> Vec<Vec<usize>> {
         match symbol.role {
             Role::Metavariable => true,
             _ if names.pinned.contains(name) => false,
+            Role::Local if program.is_kept_parameter(definition) => false,
             Role::Local | Role::Generic | Role::Lifetime => {
                 !definition.ancestors().any(has_foreign_attribute)
             }

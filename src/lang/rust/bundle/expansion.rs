@@ -1,0 +1,105 @@
+//! What a macro call among items may define, as far as its tokens and its macro's rules tell.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::token::closing;
+use crate::lang::rust::syntax::{Node, Token};
+
+#[derive(Default)]
+pub struct Expansion<'t> {
+    pub names: FxHashSet<&'t str>,
+    /// The tokens of each `impl`, from after the keyword to its end.
+    pub impls: Vec<Range<usize>>,
+    /// The call, and each macro that it may lead to.
+    pub parts: Vec<Node<'t>>,
+    /// The functions of the traits that it defines.
+    pub methods: Vec<&'t str>,
+    /// It may do something that none of the above accounts for.
+    pub is_opaque: bool,
+}
+
+impl<'t> Expansion<'t> {
+    pub fn of(call: Node<'t>, macros: &FxHashMap<&'t str, Vec<Node<'t>>>) -> Self {
+        let mut expansion = Self {
+            parts: vec![call],
+            ..Self::default()
+        };
+        let mut next = 0;
+        while let Some(&part) = expansion.parts.get(next) {
+            for token in part.tokens() {
+                for definition in macros.get(token.name()).into_iter().flatten() {
+                    if !expansion.parts.contains(definition) {
+                        expansion.parts.push(*definition);
+                    }
+                }
+            }
+            // The name of a definition is not something that it defines.
+            let body = part.child(TOKEN_TREE).or(part.child(ARG_LIST));
+            expansion.scan(&call.tree.tokens, body.map_or(0..0, Node::range));
+            next += 1;
+        }
+        if expansion.names.remove("$") {
+            let given = call.tokens().iter().filter(|token| token.kind == IDENT);
+            expansion.names.extend(given.skip(1).map(Token::name));
+        }
+        let name = call.segments().pop().map_or("", Node::word);
+        expansion.is_opaque |= expansion.parts.len() == 1 && name != "thread_local"
+            || expansion.names.is_empty() && expansion.impls.is_empty();
+        expansion
+    }
+
+    fn scan(&mut self, tokens: &'t [Token], range: Range<usize>) {
+        let mut at = range.start;
+        while at + 1 < range.end {
+            let rest = &tokens[at + 1..range.end];
+            let is_name = |it: &&Token| it.kind == DOLLAR || it.kind == IDENT && it.name() != "ref";
+            let name = rest.iter().take(3).find(is_name).map(Token::name);
+            let end = || end_of_item(tokens, at..range.end);
+            match tokens[at].kind {
+                IMPL_KW => {
+                    self.impls.push(at + 1..end());
+                    at = end() - 1;
+                }
+                FN_KW if rest[0].kind == L_PAREN => {}
+                FN_KW | TRAIT_KW => {
+                    self.names.extend(name);
+                    let functions = tokens[at + 1..end()]
+                        .windows(2)
+                        .filter(|it| it[0].kind == FN_KW);
+                    self.methods.extend(functions.map(|it| it[1].name()));
+                    at = end() - 1;
+                }
+                STRUCT_KW | ENUM_KW | TYPE_KW | CONST_KW | STATIC_KW | MOD_KW => {
+                    self.names.extend(name)
+                }
+                USE_KW | EXTERN_KW => self.is_opaque = true,
+                IDENT if matches!(tokens[at].name(), "macro_rules" | "no_mangle") => {
+                    self.is_opaque = true
+                }
+                _ => {}
+            }
+            at += 1;
+        }
+        self.is_opaque |= self.methods.contains(&"$");
+    }
+}
+
+/// After the braces or the semicolon that end the item, or else at the bracket that ends the search.
+fn end_of_item(tokens: &[Token], range: Range<usize>) -> usize {
+    let mut at = range.start + 1;
+    while at < range.end && !tokens[at].closes() {
+        let kind = tokens[at].kind;
+        at = if tokens[at].opens() {
+            closing(tokens, at)
+        } else {
+            at
+        } + 1;
+        if matches!(kind, L_CURLY | SEMICOLON) {
+            break;
+        }
+    }
+    at
+}

@@ -1,0 +1,479 @@
+//! Drops the items that the program never reaches, with the imports and modules that lead to them.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashSet;
+
+use super::link::{Linked, has_colons, is_segment, path_start};
+use super::scopes::{Found, Scopes, bound_name, is_glob, scope_of, words_of};
+use crate::core::shrink::Options;
+use crate::lang::rust::edit::apply;
+use crate::lang::rust::names::mark::has_foreign_attribute;
+use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::{Node, NodeId, Token, Tree, macros};
+
+/// Without options, only the imports of macros go, which the bundle has no need of.
+pub fn shake(tree: &Tree, linked: &Linked, options: Option<&Options>) -> Vec<Token> {
+    let scopes = Scopes::of(tree);
+    let takes_modules = tree.tokens.windows(4).any(|it| {
+        it[0].kind == DOLLAR
+            && it[1].kind == IDENT
+            && it[1].name().contains("mod")
+            && has_colons(it, 2)
+    });
+    let mut shaker = Shaker {
+        scopes: &scopes,
+        live: FxHashSet::default(),
+        scanned: FxHashSet::default(),
+        // `write!` calls it without naming it.
+        mentioned: FxHashSet::from_iter([(None, "write_fmt")]),
+        queue: Vec::new(),
+        waiting: Vec::new(),
+        keeps_members: options.is_none_or(|options| options.library),
+        takes_modules,
+    };
+    match options {
+        Some(options) => shaker.start(options, linked),
+        None => shaker
+            .live
+            .extend(tree.root().descendants().map(|it| it.id)),
+    }
+    shaker.run();
+    let mut dead = Vec::new();
+    shaker.sweep(tree.root(), linked, &mut dead);
+    apply(
+        &tree.tokens,
+        dead.into_iter().map(|it| (it, Vec::new())).collect(),
+    )
+}
+
+/// When something comes to life.
+enum Condition<'t> {
+    /// One of each list is alive.
+    Items(Vec<Vec<Node<'t>>>),
+    /// Live code spells one of these, anywhere or in that module.
+    Words(Option<NodeId>, Vec<&'t str>),
+}
+
+struct Shaker<'t> {
+    scopes: &'t Scopes<'t>,
+    live: FxHashSet<NodeId>,
+    /// Items and macros, each with the module whose names it has been read by.
+    scanned: FxHashSet<(NodeId, NodeId)>,
+    mentioned: FxHashSet<(Option<NodeId>, &'t str)>,
+    queue: Vec<(Node<'t>, Node<'t>)>,
+    waiting: Vec<(Condition<'t>, Vec<Node<'t>>)>,
+    /// Code that is not in sight may call any method.
+    keeps_members: bool,
+    /// A macro may be given the name of a module, and look into it.
+    takes_modules: bool,
+}
+
+impl<'t> Shaker<'t> {
+    fn start(&mut self, options: &Options, linked: &Linked) {
+        let (scopes, root) = (self.scopes, self.scopes.tree.root());
+        let is_bundled = |item: Node| {
+            let mut around = item
+                .ancestors()
+                .chain([item])
+                .filter_map(|it| it.of(MODULE)?.name());
+            around.any(|name| linked.crates.contains(name.word()))
+        };
+        let is_entry =
+            |name: &str| name == "main" || options.entry_points.iter().any(|it| it == name);
+        let has_main = !scopes.resolve(root, &["main"]).items.is_empty();
+        let exports_all =
+            options.exports_everything() || !has_main && options.entry_points.is_empty();
+        self.keeps_members |= exports_all;
+        self.mark(scopes.resolve(root, &["main"]));
+        for &import in scopes
+            .imports
+            .values()
+            .flatten()
+            .filter(|it| !is_bundled(**it))
+        {
+            let is_public = import.enclosing(USE).is_some_and(|it| it.has(VISIBILITY));
+            if exports_all && is_public || is_entry(bound_name(import)) {
+                self.keep(import);
+                scopes
+                    .target(import)
+                    .items
+                    .into_iter()
+                    .for_each(|it| self.keep_all(it));
+            }
+        }
+        for &item in scopes.items.values().flatten() {
+            let is_hoisted = item.kind() == MACRO_RULES && item.parent().id == 0 && !item.has(ATTR);
+            let mut names = item
+                .child(NAME)
+                .into_iter()
+                .chain(members(item).filter_map(|it| it.child(NAME)));
+            let is_wanted = names.any(|it| it.word() != "main" && is_entry(it.word()));
+            let has_effect = item.tokens().windows(3).any(|it| {
+                it[0].kind == L_BRACK && listed("no_mangle export_name used global_allocator panic_handler link_section unsafe", it[1].name())
+            });
+            if !is_bundled(item) && (is_wanted || exports_all && !is_hoisted) {
+                self.keep_all(item);
+            } else if has_effect && !matches!(item.kind(), MODULE | MACRO_RULES)
+                || item.kind() == EXTERN_CRATE && item.parent().id == 0
+            {
+                self.keep(item);
+            } else if item.kind() == IMPL {
+                let keyword = item.child(IMPL_KW).map_or(item.start(), Node::end);
+                let needs = self.needs(scope_of(item), keyword..item.end());
+                self.waiting.push((Condition::Items(needs), vec![item]));
+            } else if let Some(expansion) = scopes.expansions.get(&item.id) {
+                self.await_expansion(item, &expansion.impls, &expansion.parts);
+            }
+        }
+    }
+
+    fn await_expansion(&mut self, call: Node<'t>, impls: &[Range<usize>], parts: &[Node<'t>]) {
+        let (scope, tokens) = (scope_of(call), &call.tree.tokens);
+        for range in impls {
+            let mut needs = self.needs(scope, range.clone());
+            // Whatever the metavariables stand for, the trait or the type is one of the crate's.
+            if needs.is_empty() {
+                let all = parts.iter().flat_map(|part| part.range());
+                needs.push(
+                    all.flat_map(|at| self.types_at(scope, tokens, at))
+                        .collect(),
+                );
+                needs.retain(|any| !any.is_empty());
+            }
+            self.waiting.push((Condition::Items(needs), vec![call]));
+        }
+    }
+
+    /// The types and traits in the head of an `impl`. Without any of them it applies to nothing.
+    fn needs(&self, scope: Node<'t>, range: Range<usize>) -> Vec<Vec<Node<'t>>> {
+        let tokens = &scope.tree.tokens;
+        let mut head = range
+            .take_while(|&at| !matches!(tokens[at].kind, L_CURLY | WHERE_KW | AS_KW))
+            .peekable();
+        let (mut depth, mut parameters) = (0, Vec::new());
+        while let Some(at) =
+            head.next_if(|&at| depth > 0 || parameters.is_empty() && tokens[at].kind == L_ANGLE)
+        {
+            depth += i32::from(tokens[at].kind == L_ANGLE);
+            depth -= i32::from(tokens[at].kind == R_ANGLE && tokens[at - 1].kind != MINUS);
+            if parameters.is_empty() || matches!(tokens[at - 1].kind, L_ANGLE | COMMA | CONST_KW) {
+                parameters.push(tokens[at].name());
+            }
+        }
+        let named = head.filter(|&at| !parameters.contains(&tokens[at].name()));
+        let needs = named.map(|at| self.types_at(scope, tokens, at));
+        needs.filter(|any| !any.is_empty()).collect()
+    }
+
+    /// The types and traits of the file's own, one of which a path that starts here surely names.
+    fn types_at(&self, scope: Node<'t>, tokens: &'t [Token], at: usize) -> Vec<Node<'t>> {
+        let Some((path, _)) = path_at(tokens, at) else {
+            return Vec::new();
+        };
+        let found = self.scopes.resolve(scope, &path);
+        let name = path[path.len() - 1];
+        let is_type = |item: &Node| match item.kind() {
+            STRUCT | ENUM | UNION | TRAIT => true,
+            // A macro is given other names than those that it defines.
+            MACRO_CALL => {
+                name.starts_with(char::is_uppercase)
+                    && !found.is_foreign
+                    && !listed(
+                        "Box Clone Copy Default Drop Eq From Into Iterator Option Ord Result Self String Vec",
+                        name,
+                    )
+            }
+            _ => false,
+        };
+        if found.items.iter().all(is_type) {
+            found.items.clone()
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn run(&mut self) {
+        loop {
+            while let Some((node, scope)) = self.queue.pop() {
+                self.scan(node, scope);
+            }
+            let (ready, rest): (Vec<_>, _) = std::mem::take(&mut self.waiting)
+                .into_iter()
+                .partition(|(condition, _)| match condition {
+                    Condition::Items(needs) => needs
+                        .iter()
+                        .all(|any| any.iter().any(|it| self.live.contains(&it.id))),
+                    Condition::Words(scope, words) => words
+                        .iter()
+                        .any(|word| self.mentioned.contains(&(*scope, word))),
+                });
+            self.waiting = rest;
+            if ready.is_empty() {
+                return;
+            }
+            ready
+                .into_iter()
+                .flat_map(|(_, nodes)| nodes)
+                .for_each(|node| self.keep(node));
+        }
+    }
+
+    fn mark(&mut self, found: Found<'t>) {
+        for node in found.way.into_iter().chain(found.items) {
+            self.keep(node);
+        }
+    }
+
+    fn keep(&mut self, node: Node<'t>) {
+        if !self.live.insert(node.id) {
+            return;
+        }
+        self.keep(scope_of(node));
+        match node.kind() {
+            MODULE | SOURCE_FILE | MACRO_RULES => {}
+            USE_TREE => {
+                self.mark(self.scopes.target(node));
+                words_of(node)
+                    .into_iter()
+                    .for_each(|word| self.keep_macro(word, scope_of(node)));
+            }
+            _ => self.queue.push((node, scope_of(node))),
+        }
+    }
+
+    /// With all that is in it, if it is a module.
+    fn keep_all(&mut self, node: Node<'t>) {
+        self.keep(node);
+        if !self.scanned.insert((node.id, usize::MAX)) {
+            return;
+        }
+        let scopes = self.scopes;
+        for &item in scopes.items.get(&node.id).into_iter().flatten() {
+            self.keep_all(item);
+        }
+        for &import in scopes.imports.get(&node.id).into_iter().flatten() {
+            self.keep(import);
+            scopes
+                .target(import)
+                .items
+                .into_iter()
+                .for_each(|it| self.keep_all(it));
+        }
+        if node.kind() == MACRO_RULES {
+            self.queue.push((node, scope_of(node)));
+        }
+    }
+
+    /// The names in a macro's rules mean what they do where it is called.
+    fn keep_macro(&mut self, name: &str, scope: Node<'t>) {
+        for &definition in self.scopes.macros.get(name).into_iter().flatten() {
+            self.keep(definition);
+            self.queue.push((definition, scope));
+        }
+    }
+
+    /// A trait is used by calling its methods, in a module that can see it.
+    fn enter(&mut self, scope: Node<'t>) {
+        if !self.scanned.insert((scope.id, scope.id)) {
+            return;
+        }
+        for (node, mut way) in self.scopes.visible(scope) {
+            way.push(node);
+            let mut items = vec![node];
+            if node.kind() == USE_TREE {
+                let found = self.scopes.target(node);
+                let may_be_trait =
+                    is_glob(node) || !bound_name(node).starts_with(char::is_lowercase);
+                if found.is_foreign && may_be_trait {
+                    way.iter().for_each(|&step| self.keep(step));
+                }
+                items = found.items;
+            }
+            for item in items {
+                let words = match self.scopes.expansions.get(&item.id) {
+                    Some(expansion) if !expansion.is_opaque => expansion.methods.clone(),
+                    None if item.kind() == TRAIT && members(item).all(|it| it.has(NAME)) => {
+                        members(item)
+                            .filter_map(Node::name)
+                            .map(Node::word)
+                            .collect()
+                    }
+                    None if !matches!(item.kind(), TRAIT | EXTERN_CRATE) => continue,
+                    _ => {
+                        way.iter().for_each(|&step| self.keep(step));
+                        continue;
+                    }
+                };
+                self.waiting
+                    .push((Condition::Words(Some(scope.id), words), way.clone()));
+            }
+        }
+    }
+
+    /// The functions of a type or of a trait of the file's own, which only their names can call.
+    fn optional_members(&self, item: Node<'t>) -> Vec<Node<'t>> {
+        let is_ours = item.implemented_trait().is_none_or(|path| {
+            let path: Vec<_> = path.segments().into_iter().map(Node::word).collect();
+            let found = self.scopes.resolve(scope_of(item), &path);
+            !found.items.is_empty() && found.items.iter().all(|it| it.kind() == TRAIT)
+        });
+        let is_optional = |it: &Node| it.kind() == FN && !has_foreign_attribute(*it);
+        let are_optional = is_ours && !self.keeps_members && !has_foreign_attribute(item);
+        members(item)
+            .filter(|it| are_optional && is_optional(it))
+            .collect()
+    }
+
+    fn scan(&mut self, node: Node<'t>, scope: Node<'t>) {
+        if !self.scanned.insert((node.id, scope.id)) {
+            return;
+        }
+        let (tree, tokens) = (node.tree, &node.tree.tokens);
+        let optional = self.optional_members(node);
+        for &member in &optional {
+            let name = member.child(NAME).map_or("", Node::word);
+            self.waiting
+                .push((Condition::Words(None, vec![name]), vec![member]));
+        }
+        let mut skipped: Vec<_> = optional
+            .into_iter()
+            .chain(node.find(USE))
+            .map(Node::range)
+            .collect();
+        skipped.sort_by_key(|it| std::cmp::Reverse(it.start));
+        let mut at = node.start();
+        while at < node.end() {
+            if let Some(range) = skipped.pop_if(|it| it.start <= at) {
+                at = at.max(range.end);
+                continue;
+            }
+            let (leaf, holder) = (tree.leaf(at), tree.leaf(at).parent());
+            let scope = if node.kind() == MACRO_RULES {
+                scope
+            } else {
+                scope_of(leaf)
+            };
+            self.enter(scope);
+            if tokens[at].kind == STRING {
+                // A format captures names.
+                for word in tokens[at]
+                    .text
+                    .split('{')
+                    .skip(1)
+                    .flat_map(|it| words(it.split('}').next().unwrap_or(it)))
+                {
+                    self.mark(self.scopes.resolve(scope, &[word]));
+                }
+            } else if holder.kind() != NAME || holder.parent().kind() == IDENT_PAT {
+                self.mention(tokens, at, scope, holder.kind() == TOKEN_TREE);
+            }
+            at += 1;
+        }
+    }
+
+    fn mention(&mut self, tokens: &'t [Token], at: usize, scope: Node<'t>, is_in_macro: bool) {
+        let name = tokens[at].name();
+        if tokens[at].kind == IDENT {
+            self.mentioned
+                .extend([(None, name), (Some(scope.id), name)]);
+            if is_in_macro || macros::is_call(tokens, at) {
+                self.keep_macro(name, scope);
+            }
+        }
+        let Some((path, end)) = path_at(tokens, at) else {
+            return;
+        };
+        let mut found = self.scopes.resolve(scope, &path);
+        let is_module = |it: &Node| matches!(it.kind(), MODULE | SOURCE_FILE);
+        if is_in_macro && (has_colons(tokens, end) || self.takes_modules && name != "self") {
+            let modules: Vec<_> = found.items.iter().copied().filter(is_module).collect();
+            modules.into_iter().for_each(|module| self.keep_all(module));
+        } else if !is_in_macro && !found.is_foreign && found.items.iter().all(is_module) {
+            // A variable has the name of a module.
+            found = Found::default();
+        }
+        self.mark(found);
+    }
+
+    fn sweep(&self, list: Node<'t>, linked: &Linked, dead: &mut Vec<Range<usize>>) {
+        for item in list.children().filter(|it| it.kind() != ATTR) {
+            if item.kind() != USE && !self.live.contains(&item.id) {
+                dead.push(item.range());
+            } else if let Some(inner) = item.of(MODULE).and_then(|it| it.child(ITEM_LIST)) {
+                self.sweep(inner, linked, dead);
+            } else {
+                let mut gone = self.optional_members(item);
+                gone.retain(|member| !self.live.contains(&member.id));
+                for import in item
+                    .find(USE)
+                    .filter(|it| !gone.iter().any(|gone| gone.contains(*it)))
+                {
+                    let mut branches = Vec::new();
+                    match import
+                        .child(USE_TREE)
+                        .is_some_and(|it| self.prune(it, linked, &mut branches))
+                    {
+                        true => dead.extend(branches),
+                        false => dead.push(import.range()),
+                    }
+                }
+                dead.extend(gone.into_iter().map(Node::range));
+            }
+        }
+    }
+
+    /// Whether anything is left of an import.
+    fn prune(&self, branch: Node<'t>, linked: &Linked, dead: &mut Vec<Range<usize>>) -> bool {
+        let Some(list) = branch.child(USE_TREE_LIST) else {
+            let names_macro = words_of(branch)
+                .pop()
+                .is_some_and(|it| linked.exported_macros.contains(it));
+            let found = self.scopes.target(branch);
+            let names_more =
+                !found.items.is_empty() || found.is_foreign && words_of(branch).len() > 1;
+            let is_twin = branch.text() == "self"
+                && branch
+                    .parent()
+                    .children()
+                    .any(|it| it.text().starts_with("selfas"));
+            return self.live.contains(&branch.id) && (names_more || !names_macro) && !is_twin;
+        };
+        let mut is_left = false;
+        for inner in list.children() {
+            let mut gone = Vec::new();
+            if self.prune(inner, linked, &mut gone) {
+                is_left = true;
+                dead.extend(gone);
+            } else {
+                dead.push(inner.start()..inner.end() + usize::from(inner.is_before(&[COMMA])));
+            }
+        }
+        is_left
+    }
+}
+
+fn members(item: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let all = item
+        .child(ASSOC_ITEM_LIST)
+        .into_iter()
+        .flat_map(Node::children);
+    all.filter(|member| member.kind() != ATTR)
+}
+
+/// The segments of the path that starts at `at`, and where it ends.
+fn path_at(tokens: &[Token], at: usize) -> Option<(Vec<&str>, usize)> {
+    let before = |count: usize| at.checked_sub(count).map(|at| tokens[at].kind);
+    let is_field = before(1) == Some(DOT) && before(2) != Some(DOT);
+    let is_variable = before(1) == Some(DOLLAR) && tokens[at].kind != CRATE_KW;
+    if !is_segment(&tokens[at]) || is_field || is_variable || path_start(tokens, at) + 2 < at {
+        return None;
+    }
+    let (mut path, mut end) = (vec![tokens[at].name()], at + 1);
+    while has_colons(tokens, end) && tokens.get(end + 2).is_some_and(is_segment) {
+        path.push(tokens[end + 2].name());
+        end += 3;
+    }
+    Some((path, end))
+}

@@ -16,6 +16,13 @@ jobs:
       - uses: actions/checkout@v5
         with:
           fetch-depth: 2
+      - uses: actions/setup-python@v6
+        with:
+          # The last is `python3`.
+          python-version: |
+            3.9
+            3.14
+            3.11
       - run: rustup default 1.95
       - run: .ci/run
 

@@ -13,6 +13,7 @@ mod nothing_lost;
 mod play;
 mod report;
 mod support;
+mod traps;
 mod unruly;
 mod watch;
 mod wrong_games;

@@ -1,11 +1,13 @@
 //! Runs the rewrites until none fires, names the variables, and checks the result.
 
+use std::cell::OnceCell;
 use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
+use super::analysis::Doubt;
 use super::rename::Renaming;
-use super::rules::{CLEANING, Cx, FINISHING, GREEDY, LATE, PASSES, Pass, local};
+use super::rules::{CLEANING, Cx, FINISHING, GREEDY, LATE, OPENING, PASSES, Pass, local};
 use super::syntax::ast::Block;
 use super::syntax::print::{Style, print};
 use super::{Version, verify};
@@ -22,15 +24,17 @@ const SEARCHED: usize = 1024;
 
 /// Shrinks a freshly parsed module, or gives up if no result passes the check.
 ///
-/// `original` is the size of its source.
+/// `original` is the size of its source. `doubt` is given what made the shrinker stand back most.
 pub fn shrink(
     module: &Block,
     original: usize,
     version: Version,
     options: &Options,
     gate: &Gate,
+    doubt: &OnceCell<Option<Doubt>>,
 ) -> Option<Shrunk> {
-    let attempt = |omitted: &[RuleId]| attempt(module, original, version, options, gate, omitted);
+    let attempt =
+        |omitted: &[RuleId]| attempt(module, original, version, options, gate, omitted, doubt);
     let size = |shrunk: &Shrunk| options.score.of(&shrunk.code);
     let mut best = attempt(&[])?;
     let is_worth_omitting = |rewrite: &RuleId| match options.effort {
@@ -62,6 +66,7 @@ fn attempt(
     options: &Options,
     gate: &Gate,
     omitted: &[RuleId],
+    doubt: &OnceCell<Option<Doubt>>,
 ) -> Option<Shrunk> {
     [false, true].into_iter().find_map(|careful| {
         let mut module = module.clone();
@@ -74,16 +79,17 @@ fn attempt(
         };
         let mut cx = Cx::new(&mut module, version, options, gate);
         cx.omitted = omitted;
-        if cx.facts.observed.source {
-            return None;
-        }
         cx.ledger.surely_compiles = options.is_quick()
             && cx.facts.stdlib.is_known
             && verify::compiles(&module, &cx.facts.trace);
         cx.ledger
             .credit(LAYOUT, original.cast_signed() - written.cast_signed());
         cx.ledger.credit(RENAME, 0);
-        rewrite(&mut module, &mut cx, careful);
+        let went_on = rewrite(&mut module, &mut cx, careful);
+        doubt.get_or_init(|| cx.facts.observed.gravest_doubt(options.library, went_on));
+        if !went_on {
+            return None;
+        }
         let code = finish(module, &mut cx)?;
         let mut shrunk = cx.ledger;
         let saved = original.cast_signed() - options.score.of(code.as_bytes()).cast_signed();
@@ -151,7 +157,9 @@ fn snapshot(mut module: Block, cx: &Cx) -> Vec<u8> {
 }
 
 /// If `careful`, each step is checked, and undone if it fails.
-pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
+///
+/// Gives `false` if the program may see its own lines, so that no tree is of any use.
+pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) -> bool {
     let size = measures_savings(cx.options).then(|| cx.size.stmts(module, 0));
     cx.needs_pep_701 = !cx.size.can_spell(module);
     let mut run = Run {
@@ -160,6 +168,10 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
         careful,
         size,
     };
+    run.passes(OPENING);
+    if run.cx.facts.observed.sees_lines() {
+        return false;
+    }
     run.passes(CLEANING);
     run.cx.hurried = run.cx.options.effort == 0
         && run.size.unwrap_or_else(|| run.cx.size.stmts(run.module, 0)) > SMALL;
@@ -169,7 +181,7 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
         run.passes(if run.cx.options.library { &[] } else { PASSES });
         run.rounds(1, &[]);
         run.passes(FINISHING);
-        return;
+        return true;
     }
     let rounds = if run.cx.options.effort == 0 { 6 } else { 16 };
     run.rounds(rounds, PASSES);
@@ -179,6 +191,7 @@ pub fn rewrite(module: &mut Block, cx: &mut Cx, careful: bool) {
     if run.passes(FINISHING) {
         run.rounds(2, &[]);
     }
+    true
 }
 
 struct Run<'a, 'b> {

@@ -3,6 +3,7 @@
 mod analysis;
 pub mod bundle;
 mod driver;
+mod in_place;
 mod language;
 mod moves;
 pub mod pack;
@@ -20,6 +21,9 @@ mod verify;
 pub use language::{Interpreter, Python};
 
 pub use self::moves::moves;
+use std::cell::OnceCell;
+
+use self::analysis::{Doubt, Reach};
 use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;
 use crate::core::rule::{Rule, RuleId};
@@ -27,7 +31,7 @@ use crate::core::shrink::{Gate, Options, Shrunk};
 use crate::core::source::{SourceError, UTF8_BOM};
 
 /// The `x` of Python 3.x.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version(pub u8);
 
 const DROP_SHEBANG: RuleId = RuleId::safe("drop-shebang");
@@ -44,7 +48,56 @@ pub fn shrink(
     options: &Options,
     gate: &Gate,
 ) -> Result<Shrunk, SourceError> {
-    let parse::Decoded { text, is_latin1 } = parse::decode(source, options.decoded.as_deref())?;
+    let decoded = parse::decode(source, options.decoded.as_deref())?;
+    let text = &decoded.text;
+    let doubt = OnceCell::new();
+    let rewritten = rewrite(source, &decoded, version, options, gate, &doubt)?;
+    let doubt = doubt.into_inner().flatten();
+    let size = |code: &[u8]| options.score.of(code);
+    let squeezed = || {
+        let reach = doubt
+            .map(|doubt| doubt.reach)
+            .filter(|&reach| reach > Reach::Names)?;
+        let code = parse::with_stack(text.len(), || {
+            let is_same =
+                |code: &String| parse::parse(code, version) == parse::parse(text, version);
+            in_place::shrink(text, reach).filter(is_same)
+        })?;
+        // A declaration that is left would no longer be true.
+        let is_plain = parse::decode(code.as_bytes(), None).is_ok_and(|again| again.text == code);
+        let mut shrunk = Shrunk::unchanged(code.as_bytes());
+        shrunk.credit(
+            driver::LAYOUT,
+            size(source).cast_signed() - size(code.as_bytes()).cast_signed(),
+        );
+        (is_plain && gate.admits(driver::LAYOUT, 0)).then_some(shrunk)
+    };
+    let mut shrunk = (rewritten.or_else(squeezed))
+        .filter(|shrunk| size(&shrunk.code) < size(source))
+        .unwrap_or_else(|| Shrunk::unchanged(source));
+    let caution =
+        |at: u32, why| SourceError::at(text.as_bytes(), text.floor_char_boundary(at as usize), why);
+    if !analysis::stdlib::VERSIONS.contains(&version) {
+        let why = format!(
+            "golf does not know Python 3.{}, so imports and public attributes stay",
+            version.0
+        );
+        shrunk.cautions.push(caution(0, why));
+    }
+    shrunk
+        .cautions
+        .extend(doubt.map(|doubt| caution(doubt.at, doubt.explanation())));
+    Ok(shrunk)
+}
+
+fn rewrite(
+    source: &[u8],
+    parse::Decoded { text, is_latin1 }: &parse::Decoded,
+    version: Version,
+    options: &Options,
+    gate: &Gate,
+    doubt: &OnceCell<Option<Doubt>>,
+) -> Result<Option<Shrunk>, SourceError> {
     let size = |code: &[u8]| options.score.of(code);
     let shebang = text.lines().next().filter(|line| line.starts_with("#!"));
     // A coding declaration on that line would no longer be true.
@@ -52,16 +105,16 @@ pub fn shrink(
         format!("{}\n", line.split(" #").next().unwrap_or(line).trim_end())
     });
     let shrunk = parse::with_stack(text.len(), || {
-        let (module, is_vetted) = parse::parse_checked(&text, version, false, options.is_quick())?;
+        let (module, is_vetted) = parse::parse_checked(text, version, false, options.is_quick())?;
         let rest = size(source).saturating_sub(size(shebang.as_bytes()));
-        let mut shrunk = driver::shrink(&module, rest, version, options, gate);
+        let mut shrunk = driver::shrink(&module, rest, version, options, gate, doubt);
         shrunk
             .iter_mut()
             .for_each(|shrunk| shrunk.surely_compiles &= is_vetted);
         Ok(shrunk)
     })?;
     let Some(mut shrunk) = shrunk.filter(|_| !shebang.contains("coding")) else {
-        return Ok(Shrunk::unchanged(source));
+        return Ok(None);
     };
     if version < Version(10) && has_long_wide_line(&shrunk.code) {
         let declaration = if shebang.is_empty() {
@@ -71,7 +124,7 @@ pub fn shrink(
         };
         shrunk.credit(driver::LAYOUT, -size(declaration).cast_signed());
         shrunk.code.splice(..0, declaration.iter().copied());
-    } else if is_latin1
+    } else if *is_latin1
         && let Some(narrow) =
             in_latin1(&shrunk.code).filter(|narrow| size(narrow) < size(&shrunk.code))
     {
@@ -85,11 +138,7 @@ pub fn shrink(
     } else {
         shrunk.code.splice(..0, shebang.bytes());
     }
-    Ok(if size(&shrunk.code) < size(source) {
-        shrunk
-    } else {
-        Shrunk::unchanged(source)
-    })
+    Ok(Some(shrunk))
 }
 
 /// Before 3.10, CPython reads a file in pieces, and refuses one that ends inside a character

@@ -267,3 +267,31 @@ impl<'a> Renaming<'a> {
 fn are_apart(a: Option<(usize, usize)>, b: Option<(usize, usize)>) -> bool {
     a.zip(b).is_some_and(|(a, b)| a.1 < b.0 || b.1 < a.0)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::python::syntax::parse::parse;
+
+    #[test]
+    fn a_variable_lives_through_the_clauses_that_repeat_its_use() {
+        let conflict = |code: &str| {
+            let (version, options) = (Version(11), Options::default());
+            let mut module = parse(code, version).unwrap();
+            let facts = analyse(&mut module, version, &options);
+            let renaming = Renaming::of(&module, &facts, version, &options, &[]);
+            let place = |name| {
+                renaming
+                    .names()
+                    .iter()
+                    .position(|own| *own == name)
+                    .unwrap()
+            };
+            renaming.conflict(place("row"), place("cell"))
+        };
+        assert!(conflict(
+            "[cell for row in a for turn in b for cell in row]"
+        ));
+        assert!(!conflict("[cell for row in a for cell in row]"));
+    }
+}

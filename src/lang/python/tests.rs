@@ -1,8 +1,7 @@
 //! Whole programs through the whole shrinker.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::sync::LazyLock;
 
 use super::syntax::parse;
@@ -10,43 +9,63 @@ use super::syntax::print::{Style, print};
 use super::{Version, shrink};
 use crate::core::shrink::{Gate, Options, Site};
 
-/// The interpreter itself, since a version manager's shim is slow to start.
-static PYTHON: LazyLock<String> = LazyLock::new(|| {
-    let output = Command::new("python3")
-        .args(["-c", "import sys;print(end=sys.executable)"])
-        .output();
-    String::from_utf8(output.unwrap().stdout).unwrap()
-});
+pub(super) struct Interpreter {
+    /// The interpreter itself, since a version manager's shim is slow to start.
+    path: String,
+    version: Version,
+}
 
-/// The standard output of a program, which must succeed.
+/// `python3`, and then those that `GOLF_TEST_PYTHONS` lists as `PATH` would.
+pub(super) fn interpreters() -> &'static [Interpreter] {
+    static ALL: LazyLock<Vec<Interpreter>> = LazyLock::new(|| {
+        let others = std::env::var("GOLF_TEST_PYTHONS").unwrap_or_default();
+        let names = ["python3"].into_iter().chain(others.split_terminator(':'));
+        let introduce = |name| {
+            let probe = "import sys;print(sys.version_info[1],end=' '+sys.executable)";
+            let output = Command::new(name).args(["-c", probe]).output().expect(name);
+            let answer = String::from_utf8(output.stdout).unwrap();
+            let (minor, path) = answer.split_once(' ').unwrap();
+            Interpreter {
+                path: path.to_owned(),
+                version: Version(minor.parse().unwrap()),
+            }
+        };
+        names.map(introduce).collect()
+    });
+    &ALL
+}
+
+impl Interpreter {
+    /// The standard output of a program, which must succeed.
+    pub(super) fn run(&self, code: &[u8]) -> String {
+        let failed = |error| panic!("{}\n{error}", String::from_utf8_lossy(code));
+        self.try_to_run(code).unwrap_or_else(failed)
+    }
+
+    fn try_to_run(&self, code: &[u8]) -> Result<String, String> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("program.py"), code).unwrap();
+        let mut python = Command::new(&self.path);
+        let output = python
+            .arg("program.py")
+            .current_dir(&folder)
+            .output()
+            .unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        if output.status.success() {
+            Ok(text(output.stdout))
+        } else {
+            Err(text(output.stderr))
+        }
+    }
+}
+
 fn run(code: &[u8]) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    let mut python = Command::new(&*PYTHON)
-        .arg("-")
-        .current_dir(&folder)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    python.stdin.take().unwrap().write_all(code).unwrap();
-    let output = python.wait_with_output().unwrap();
-    assert!(
-        output.status.success(),
-        "{}\n{}",
-        String::from_utf8_lossy(code),
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    interpreters()[0].run(code)
 }
 
 fn installed() -> Version {
-    Version(
-        run(b"import sys;print(sys.version_info[1])")
-            .trim()
-            .parse()
-            .unwrap(),
-    )
+    interpreters()[0].version
 }
 
 fn python_files(folder: &Path) -> Vec<PathBuf> {
@@ -93,6 +112,13 @@ fn traps_shrink_and_print_the_same() {
     let version = installed();
     for path in python_files(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/traps/python"))
     {
+        // These need their folders and inputs, and some cannot shrink.
+        if path
+            .ancestors()
+            .any(|folder| folder.ends_with("python/observed"))
+        {
+            continue;
+        }
         let source = std::fs::read(&path).unwrap();
         let code = min(&source, version);
         assert!(code.len() < source.len(), "{}", path.display());
@@ -110,16 +136,34 @@ fn traps_shrink_and_print_the_same() {
 /// Each file holds many programs, as what one can see of itself would shield the others.
 #[test]
 fn small_programs_print_the_same() {
-    let version = installed();
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/programs/python");
+    let mut faults = Vec::new();
     for path in python_files(&folder) {
         let text = std::fs::read_to_string(&path).unwrap();
+        let count = if path.ends_with("observers.py") {
+            usize::MAX
+        } else {
+            1
+        };
         for source in text.split("\n\n\n") {
-            let code = min(source.as_bytes(), version);
-            let shown = String::from_utf8_lossy(&code);
-            assert_eq!(run(&code), run(source.as_bytes()), "{source}\n\n{shown}");
+            // A first line such as `# 3.14` gives the version that it needs.
+            let needs = source
+                .lines()
+                .next()
+                .and_then(|line| line.strip_prefix("# 3.")?.parse().ok());
+            let pythons = interpreters().iter().take(count);
+            for python in pythons.filter(|python| Some(python.version.0) >= needs) {
+                let code = min(source.as_bytes(), python.version);
+                if python.try_to_run(&code) != Ok(python.run(source.as_bytes())) {
+                    faults.push(format!(
+                        "{source}\n# became\n{}",
+                        String::from_utf8_lossy(&code)
+                    ));
+                }
+            }
         }
     }
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
 /// Tries a sample, or every file if `GOLF_EVERY_MODULE` is set.
@@ -142,7 +186,7 @@ fn standard_modules_print_and_parse_back() {
             // The library's own tests hold files that are wrong on purpose.
             Err(_) => {
                 let compile = "import sys;compile(open(sys.argv[1],'rb').read(),'','exec')";
-                Command::new(&*PYTHON)
+                Command::new(&interpreters()[0].path)
                     .args(["-c", compile])
                     .arg(path)
                     .output()

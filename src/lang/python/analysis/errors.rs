@@ -2,11 +2,12 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::doubts::Reach;
 use super::reflection::Finder;
 use super::{liveness, mismatches};
 use crate::lang::python::syntax::ast::{
-    Block, Def, Expr, Handler, Ident, Slot, Stmt, StmtKind, Use, VarId, With, walk_exprs,
-    walk_stmts,
+    Block, Def, Expr, Handler, Ident, Name, Param, ParamKind, Stmt, StmtKind, Use, VarId, With,
+    walk_exprs, walk_stmts,
 };
 
 /// What the handlers that were seen need of the rest of the program.
@@ -20,35 +21,83 @@ pub(super) struct Errors<'a> {
     awaited: Vec<&'a Stmt>,
     shown: Vec<&'a Stmt>,
     caught: Vec<&'a Stmt>,
-    /// The parameters of `__exit__` that receive the error.
-    exit_params: Vec<VarId>,
+    /// The variables that receive an error, with the place and the classes of each.
+    holders: FxHashMap<VarId, (u32, Vec<Ident>)>,
+    /// The uses that show no more of a value than its class.
+    passed_over: FxHashSet<*const Expr>,
+    /// The holders that have any other use.
+    read: Vec<VarId>,
 }
 
-impl<'a> Finder<'a> {
-    pub(super) fn handler(&mut self, handler: &Handler, body: &'a [Stmt]) {
-        let mut classes = Vec::new();
-        match &handler.class {
-            Some(class) => class.walk(Slot::VALUE, &mut |part, _| match part.as_name() {
-                _ if self.name_of(part) == Some("FrozenInstanceError") => {
-                    classes.push("AttributeError")
-                }
-                Some(name) if name.id == VarId::BUILTIN => classes.push(name.text),
-                Some(name) => {
-                    // A variable may hold any class.
-                    let var = self.facts.var(name);
-                    if var.writes > 0 && var.origin.is_none() && !self.facts.is_definition(name) {
-                        classes.push("Exception");
-                    }
-                }
-                None => {}
-            }),
-            None => classes.push("Exception"),
+impl Errors<'_> {
+    pub fn pass_over(&mut self, expr: &Expr) {
+        if expr
+            .as_name()
+            .is_some_and(|name| self.holders.contains_key(&name.id))
+        {
+            self.passed_over.insert(std::ptr::from_ref(expr));
         }
-        self.caught.extend(handler.name.map(|name| name.id));
+    }
+
+    pub fn note_use(&mut self, expr: &Expr, usage: Use) {
+        let is_read = |name: &Name| {
+            self.holders.contains_key(&name.id)
+                && !matches!(usage, Use::Test | Use::Store | Use::Delete)
+                && !self.passed_over.contains(&std::ptr::from_ref(expr))
+        };
+        self.read
+            .extend(expr.as_name().filter(is_read).map(|name| name.id));
+    }
+}
+
+/// No rewrite changes what these say.
+const STEADY: &str = "AssertionError BrokenPipeError EOFError FileExistsError FileNotFoundError \
+    GeneratorExit IOError ImportError KeyboardInterrupt ModuleNotFoundError NotImplementedError \
+    OSError PermissionError StopIteration SystemExit";
+
+impl<'a> Finder<'a> {
+    /// The builtin classes that stand for what an `except` may catch of Python's own errors.
+    fn classes(&self, class: &Expr) -> Vec<Ident> {
+        if let Expr::Tuple(items) = class {
+            return items.iter().flat_map(|item| self.classes(item)).collect();
+        }
+        let is_own = |name: Name| self.facts.is_definition(name) && self.classes.contains(&name.id);
+        match (class.as_builtin(), self.facts.imported(class)) {
+            (Some(builtin), _) => vec![builtin],
+            (_, Some((_, "FrozenInstanceError"))) => vec!["AttributeError"],
+            // Such an error may quote a value, as a `ValueError` does.
+            (_, Some((module, _))) if self.facts.stdlib.imports_quietly(module) => {
+                vec!["ValueError"]
+            }
+            _ if class.as_name().is_some_and(is_own) => Vec::new(),
+            _ => vec!["Exception"],
+        }
+    }
+
+    pub(super) fn handler(&mut self, handler: &Handler, body: &'a [Stmt]) {
+        let classes = handler
+            .class
+            .as_ref()
+            .map_or(vec!["Exception"], |class| self.classes(class));
         let shown = handler
             .name
             .is_some_and(|name| self.facts.var(name).reads > 0);
         self.catches(&classes, shown, body);
+        if let Some(name) = handler.name {
+            self.caught.insert(name.id);
+            let at = handler.body.first().map_or(self.at, |first| first.at);
+            self.errors
+                .holders
+                .entry(name.id)
+                .or_insert((at, Vec::new()))
+                .1
+                .extend(classes);
+            // A loop may have read it already, and so may code that is not in sight.
+            let var = self.facts.var(name);
+            if var.captured && var.written_remotely || !self.facts.trace.probes.is_empty() {
+                self.errors.read.push(name.id);
+            }
+        }
     }
 
     /// `with suppress(NameError)` is a handler too.
@@ -62,15 +111,25 @@ impl<'a> Finder<'a> {
     }
 
     pub(super) fn exit_method(&mut self, def: &Def) {
-        let params = def.params.iter().skip(1).map(|param| param.name);
-        let read = params.filter(|&name| self.facts.var(name).reads > 0);
-        self.errors.exit_params.extend(read.map(|name| name.id));
+        let takes_all = |param: &Param| param.kind == ParamKind::Star;
+        for (index, param) in def
+            .params
+            .iter()
+            .enumerate()
+            .filter(|(index, param)| *index > 0 || takes_all(param))
+        {
+            self.observed.holds_errors |= self.facts.var(param.name).reads > 0;
+            if index == 2 || takes_all(param) {
+                self.errors
+                    .holders
+                    .insert(param.name.id, (self.at, vec!["Exception"]));
+            } else {
+                self.observed.class_receivers.push(param.name.id);
+            }
+        }
     }
 
     fn catches(&mut self, classes: &[Ident], shown: bool, body: &'a [Stmt]) {
-        if shown {
-            self.shows_errors(classes);
-        }
         self.observed.missing_attributes |= classes.contains(&"AttributeError");
         let by_name = classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
         if !by_name && !classes.iter().any(|class| class.ends_with("Exception")) {
@@ -93,31 +152,39 @@ impl<'a> Finder<'a> {
         });
     }
 
-    pub(super) fn shows_errors(&mut self, classes: &[Ident]) {
-        if self.library {
-            return;
-        }
+    /// The one place that says that the text of these errors may be read.
+    pub(super) fn shows_errors(&mut self, classes: &[Ident], cause: Ident) {
         let any = classes.contains(&"Exception") || classes.contains(&"BaseException");
         let catches = |class| any || classes.contains(&class);
         let observed = &mut self.observed;
+        observed.messages.any |= classes
+            .iter()
+            .any(|class| !STEADY.split(' ').any(|steady| steady == *class));
+        observed.messages.types |= catches("TypeError");
+        observed.messages.attributes |= catches("AttributeError");
+        observed.lazy_types |= catches("TypeError") || catches("AttributeError");
+        if self.library {
+            return;
+        }
         self.errors.shows_any |= any;
         observed.class_names |= catches("TypeError") || catches("AttributeError");
-        observed.members |= catches("AttributeError");
         observed.function_names |= classes.contains(&"TypeError");
         observed.signatures |= classes.contains(&"TypeError");
-        observed.variables |=
-            classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
+        if catches("AttributeError") {
+            self.doubt(Reach::Members, cause);
+        }
+        if classes.contains(&"NameError") || classes.contains(&"UnboundLocalError") {
+            self.doubt(Reach::Names, cause);
+        }
     }
 
     /// Follows the errors to where they may come from, once all handlers are known.
     pub(super) fn trace_errors(&mut self, module: &Block) {
-        let exit_params = &self.errors.exit_params;
-        self.observed.holds_errors |= !exit_params.is_empty();
-        if exit_params
-            .iter()
-            .any(|id| self.observed.escaping.contains(id))
-        {
-            self.shows_errors(&["Exception"]);
+        for id in std::mem::take(&mut self.errors.read) {
+            if let Some((at, classes)) = self.errors.holders.remove(&id) {
+                self.at = at;
+                self.shows_errors(&classes, self.facts.var_by_id(id).text);
+            }
         }
         let Self {
             observed,

@@ -6,6 +6,7 @@ use super::observed::{is_mangled, words};
 use super::trace::{MODULE, ScopeId, ScopeKind};
 use super::{Facts, Var, definitions, stdlib};
 use crate::core::shrink::Options;
+use crate::lang::python::Version;
 use crate::lang::python::syntax::ast::{
     BinOp, Block, Expr, Ident, Stmt, StmtKind, Use, VarId, walk_exprs, walk_stmts,
 };
@@ -50,7 +51,7 @@ fn code_of(call: &Expr) -> Option<&Expr> {
     }
 }
 
-fn is_embedded(code: &Expr) -> bool {
+pub fn is_embedded(code: &Expr) -> bool {
     let is_code = |expr: &Expr| matches!(expr, Expr::Code { .. });
     is_code(code)
         || matches!(code, Expr::Binary(left, BinOp::Mul, right) if is_code(left) || is_code(right))
@@ -156,6 +157,26 @@ impl Exposure {
                 postponed |= aliases.iter().any(|alias| alias.path == "annotations")
             }
             _ => {}
+        });
+        let is_deferred = facts.stdlib.version >= Version(14)
+            && (observed.annotations || observed.signatures || observed.foreign);
+        walk_stmts(module, &mut |stmt| {
+            let is_lazy = match &stmt.kind {
+                StmtKind::TypeAlias(..) | StmtKind::Class(_) => true,
+                StmtKind::Def(def) => is_deferred || !def.type_params.is_empty(),
+                StmtKind::AnnAssign(..) => is_deferred,
+                _ => false,
+            };
+            // Bounds, the values of aliases and, from 3.14, annotations are evaluated when they are read.
+            stmt.exprs(&mut |expr, slot| {
+                if is_lazy && slot.usage == Use::Fixed {
+                    expr.walk(slot, &mut |part, _| {
+                        let name = part.as_name().filter(|name| name.id != VarId::BUILTIN);
+                        name.into_iter()
+                            .for_each(|name| self.edit(name.id).exposed = true);
+                    });
+                }
+            });
         });
         walk_exprs(module, &mut |expr, slot| match expr {
             // Such annotations are kept as text, and looked up by name.

@@ -2,6 +2,7 @@
 
 mod constants;
 mod definitions;
+mod doubts;
 mod effects;
 mod errors;
 mod exposure;
@@ -9,11 +10,14 @@ pub mod liveness;
 mod mismatches;
 mod observed;
 mod observers;
+mod own_path;
 mod records;
 mod reflection;
 mod resolve;
 mod resources;
+mod special_names;
 pub mod stdlib;
+mod strings;
 pub mod trace;
 pub mod types;
 
@@ -27,10 +31,12 @@ use exposure::Exposure;
 use stdlib::Stdlib;
 use trace::{Access, MODULE, ScopeId, ScopeKind, Trace};
 
+pub use doubts::{Doubt, Reach};
 pub use effects::Effects;
 pub use exposure::{evaluates_data, is_preamble};
 pub use observed::{Observed, is_dunder};
 pub use resolve::{resolve, star_imports};
+pub use resources::consumes_argument;
 
 #[derive(Clone, Debug, Default)]
 pub struct Var {
@@ -108,6 +114,8 @@ pub struct Facts {
     pub reflective: bool,
     /// `eval` of text that comes from outside is taken to use no name of the program.
     pub trusts_eval: bool,
+    /// The program is taken not to see these, though it could.
+    pub trusted: Vec<Reach>,
 }
 
 impl Facts {
@@ -130,6 +138,7 @@ impl Facts {
         Self {
             stdlib: self.stdlib.clone(),
             trusts_eval: self.trusts_eval,
+            trusted: self.trusted.clone(),
             ..Self::default()
         }
     }
@@ -261,9 +270,9 @@ impl Facts {
     /// Whether it may matter for how long a variable keeps this value.
     pub fn may_hold_resource(&self, value: &Expr) -> bool {
         let is_inert = |callee: &Expr| match callee.as_builtin() {
-            Some(builtin) => builtin != "open",
+            Some(builtin) => !matches!(builtin, "open" | "memoryview"),
             None => self.imported(callee).is_some_and(|(module, _)| {
-                self.stdlib.module(module).is_some() && !matches!(module, "io" | "os")
+                self.stdlib.module(module).is_some() && !matches!(module, "io" | "os" | "struct")
             }),
         };
         let opens = |callee: &Expr| {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
+use super::Doubt;
 use crate::lang::python::syntax::ast::{Ident, VarId, intern};
 
 /// Which kinds of hidden code have no effect but to compute a value.
@@ -11,11 +12,29 @@ pub struct Quiet {
     pub operators: bool,
 }
 
+/// The errors whose text may be read, of those that Python itself raises.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Messages {
+    pub any: bool,
+    /// A `TypeError` names the operation and its operands' types in order.
+    pub types: bool,
+    pub attributes: bool,
+}
+
 /// Each flag says that something of that kind may be observed.
 #[derive(Debug, Default)]
 pub struct Observed {
-    /// The text of the program or its line numbers, so that nothing can change.
-    pub source: bool,
+    /// The first of each reach.
+    pub doubts: Vec<Doubt>,
+    pub messages: Messages,
+    /// Which class an iterator is of.
+    pub lazy_types: bool,
+    /// Standard output may refuse some text, or be the program's own.
+    pub own_stream: bool,
+    /// The name of the file that the code was compiled from.
+    pub file_name: bool,
+    /// A known module may call any method that it knows, on what it is given.
+    pub duck_typing: bool,
     /// The depth or the owners of stack frames.
     pub frames: bool,
     /// The names of all variables.

@@ -125,7 +125,8 @@ fn embed_in(expr: &mut Expr, at: u32, version: Version) {
 }
 
 fn simple_statements(text: &str, repeated: bool, version: Version) -> Option<Block> {
-    let body = parse::parse_strictly(text, version).ok()?;
+    // Text that does not compile must still fail when it is run.
+    let (body, is_vetted) = parse::parse_checked(text, version, true, true).ok()?;
     let is_simple = |stmt: &Stmt| {
         matches!(
             stmt.kind,
@@ -137,5 +138,6 @@ fn simple_statements(text: &str, repeated: bool, version: Version) -> Option<Blo
             && parse::parse_strictly(&text.repeat(2), version)
                 .is_ok_and(|twice| twice == [&body[..], &body].concat())
     };
-    (!body.is_empty() && body.iter().all(is_simple) && (!repeated || repeats())).then_some(body)
+    (is_vetted && !body.is_empty() && body.iter().all(is_simple) && (!repeated || repeats()))
+        .then_some(body)
 }

@@ -18,7 +18,22 @@ impl Finder<'_> {
             && args.first().and_then(Expr::as_i64) != Some(0)
             && !only_reads(callee, args, keywords)
             && !self.consumed.contains(&std::ptr::from_ref(expr));
-        let consumes = matches!(**callee, Expr::Attribute(_, "join"))
+        if consumes_argument(expr) {
+            self.consumed.insert(&raw const args[0]);
+        }
+        if usage == Use::Iterated || self.consumed.contains(&std::ptr::from_ref(expr)) {
+            self.consumed.insert(&raw const **callee);
+        }
+    }
+}
+
+/// Whether it is a call that does nothing with its one argument but iterate it.
+pub fn consumes_argument(call: &Expr) -> bool {
+    let Expr::Call(callee, args, _) = call else {
+        return false;
+    };
+    args.len() == 1
+        && (matches!(**callee, Expr::Attribute(_, "join"))
             || matches!(
                 callee.as_builtin(),
                 Some(
@@ -33,14 +48,7 @@ impl Finder<'_> {
                         | "sum"
                         | "tuple"
                 )
-            );
-        if consumes && args.len() == 1 {
-            self.consumed.insert(&raw const args[0]);
-        }
-        if usage == Use::Iterated || self.consumed.contains(&std::ptr::from_ref(expr)) {
-            self.consumed.insert(&raw const **callee);
-        }
-    }
+            ))
 }
 
 /// Whether `open` is sure to give a file for reading, of which it does not matter when it closes.

@@ -54,6 +54,7 @@ static MODULES: LazyLock<FxHashMap<Ident, Module>> = LazyLock::new(|| {
 pub struct Stdlib {
     /// Of another version nothing is known, so all its modules are foreign.
     pub is_known: bool,
+    pub version: Version,
     /// The modules in the program's folder, which Python finds first.
     local: Vec<String>,
 }
@@ -61,6 +62,7 @@ pub struct Stdlib {
 impl Stdlib {
     pub fn new(version: Version, options: &Options) -> Self {
         Self {
+            version,
             is_known: VERSIONS.contains(&version),
             local: options.local_modules.clone(),
         }
@@ -111,11 +113,12 @@ pub fn is_protocol(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use std::fmt::Write;
-    use std::process::Command;
+
+    use crate::lang::python::tests::interpreters;
 
     #[test]
     fn the_table_agrees_with_the_interpreter() {
-        let mut script = String::from("import sys\nif sys.version_info > (3, 15): sys.exit()\n");
+        let mut script = String::from("import sys\nif sys.version_info >= (3, 15): sys.exit()\n");
         for (name, module) in super::MODULES
             .iter()
             .filter(|(name, _)| **name != "builtins")
@@ -128,14 +131,8 @@ mod tests {
             )
             .unwrap();
         }
-        let output = Command::new("python3")
-            .args(["-c", &script])
-            .output()
-            .unwrap();
-        assert!(
-            output.status.success(),
-            "{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        for python in interpreters() {
+            assert_eq!(python.run(script.as_bytes()), "");
+        }
     }
 }

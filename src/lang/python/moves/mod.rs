@@ -54,7 +54,7 @@ fn find(source: &str, version: Version, options: &Options, bold: bool) -> Option
     let gate = Gate::filtered(bold, &filter);
     let mut module = parse::parse(source, version).ok()?;
     let mut cx = Cx::new(&mut module, version, options, &gate);
-    if cx.facts.observed.source {
+    if cx.facts.observed.sees_lines() {
         return None;
     }
     cx.enter(Phase::Finish);

@@ -4,29 +4,11 @@ use std::collections::HashSet;
 
 use crate::core::shrink::Options;
 use crate::core::source::UTF8_BOM;
+use crate::lang::python::analysis::{Doubt, Reach};
+use crate::lang::python::rename::analyse;
+use crate::lang::python::syntax::parse;
 use crate::lang::python::{Version, verify};
 
-/// With these a program finds its own file or counts its frames, and packing changes both.
-const SEES_ITS_SOURCE: [&str; 17] = [
-    "co_filename",
-    "extract_stack",
-    "f_back",
-    "f_lineno",
-    "findsource",
-    "format_stack",
-    "getframeinfo",
-    "getouterframes",
-    "getsource",
-    "getsourcefile",
-    "getsourcelines",
-    "linecache",
-    "print_stack",
-    "tb_lineno",
-    "walk_stack",
-    "_getframe",
-    "__loader__",
-];
-const READS_FILES: [&str; 5] = ["open", "read_text", "read_bytes", "getsize", "stat"];
 const LISTS_GLOBALS: [&str; 9] = [
     "globals",
     "locals",
@@ -47,6 +29,7 @@ pub struct Program<'a> {
     pub options: &'a Options,
     /// Everything that is spelt like a name, in strings too.
     words: HashSet<&'a [u8]>,
+    reads_type_errors: bool,
 }
 
 pub fn is_word_byte(byte: u8) -> bool {
@@ -64,19 +47,31 @@ impl<'a> Program<'a> {
             0
         });
         let words = body.split(|&byte| !is_word_byte(byte)).collect();
+        let observed =
+            parse::decode(body, None)
+                .ok()
+                .and_then(|parse::Decoded { text, .. }| {
+                    parse::with_stack(text.len(), || {
+                        let mut module = parse::parse(&text, version).ok()?;
+                        Some(analyse(&mut module, version, options).observed)
+                    })
+                });
+        let observed = observed.unwrap_or_default();
         let program = Self {
             shebang,
             body,
             version,
             options,
             words,
+            reads_type_errors: observed.messages.types,
         };
-        let names_its_file = program.says("__file__") || program.holds("argv[0]");
-        let sees_its_source = program.says_any(&SEES_ITS_SOURCE)
-            || program.says_any(&["inspect"]) && program.says("stack")
-            || names_its_file
-                && program.says_any(&READS_FILES)
-                && !program.says_any(&["dirname", "parent", "with_name"]);
+        // Packing changes the file's text, the name of the code's file, and the frames under it.
+        let is_vouched = |doubt: &Doubt| {
+            doubt.reach <= Reach::Names || doubt.reach.is_diagnostic() && options.verified
+        };
+        let sees_its_source = !observed.doubts.iter().all(is_vouched)
+            || observed.file_name
+            || observed.frames && (options.library || program.says_any(&["f_back", "_getframe"]));
         let declares_encoding = shebang.windows(6).any(|word| word == b"coding");
         (!sees_its_source && !declares_encoding && !body.is_empty() && !body.contains(&0))
             .then_some(program)
@@ -132,6 +127,8 @@ impl<'a> Program<'a> {
             |name: &&str| self.says(&format!("__{name}__")) || self.says(&format!("__r{name}__"));
         !self.options.library
             && !OPERATORS.iter().any(defines)
-            && !self.says_any(&["exc_info", "excepthook", "__import__"])
+            && !self.says("__import__")
+            // The message gives the operands' order.
+            && !self.reads_type_errors
     }
 }

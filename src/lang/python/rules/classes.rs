@@ -341,7 +341,9 @@ impl<'a> Classes<'a> {
             let may_be_foreign = member.on_strangers && (self.foreign || self.is_outside(name));
             let may_be_used = (observed.third_party || self.foreign && member.is_method)
                 && !name.starts_with('_');
-            member.is_defined && !(member.is_pinned || may_be_foreign || may_be_used)
+            let may_be_called = observed.duck_typing && member.is_method && self.is_outside(name);
+            member.is_defined
+                && !(member.is_pinned || may_be_called || may_be_foreign || may_be_used)
         };
         !is_looked_up && self.members.get(name).is_some_and(is_own)
     }

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Cx;
 use super::local::each_block;
 use crate::core::rule::RuleId;
-use crate::lang::python::analysis::evaluates_data;
+use crate::lang::python::analysis::{Doubt, Reach, evaluates_data};
 use crate::lang::python::syntax::ast::{
     Block, CmpOp, Expr, Name, Slot, Stmt, StmtKind, VarId, walk_exprs, walk_stmts, walk_stmts_mut,
 };
@@ -15,6 +15,33 @@ pub const MAIN_GUARD: RuleId = RuleId::safe("main-guard");
 pub const DOCTESTS: RuleId = RuleId::safe("doctests");
 pub const EVAL_OF_DATA: RuleId = RuleId::bold("eval-of-data");
 pub const UNRUN_DOCTESTS: RuleId = RuleId::bold("doctests-unchecked");
+/// No safe rewrite promises the text of a traceback, and cases show that none is part of the work.
+pub const DIAGNOSTICS: RuleId = RuleId::safe("diagnostics");
+pub const UNOBSERVED: RuleId = RuleId::bold("unobserved");
+
+/// Goes on past what the program could see of itself, as far as a run will vouch for that.
+pub fn trust(module: &mut Block, cx: &mut Cx) {
+    loop {
+        let mut doubts = cx.facts.observed.doubts.clone();
+        doubts.retain(|doubt| !doubt.is_certain);
+        doubts.sort_by_key(|doubt| std::cmp::Reverse(doubt.reach));
+        let trusted = doubts.into_iter().find_map(|Doubt { reach, .. }| {
+            let is_vouched = reach.is_diagnostic() && cx.options.verified;
+            let rule = if is_vouched { DIAGNOSTICS } else { UNOBSERVED };
+            match cx.admits(rule, reach as u32) {
+                true => Some(Some((rule, reach))),
+                // Nothing would come of trusting less.
+                false => (reach > Reach::Names).then_some(None),
+            }
+        });
+        let Some((rule, reach)) = trusted.flatten() else {
+            return;
+        };
+        cx.ledger.credit(rule, 0);
+        cx.facts.trusted.push(reach);
+        cx.reflect(module);
+    }
+}
 
 /// `if __name__=="__main__":main()` → `main()`
 pub fn main_guard(module: &mut Block, cx: &mut Cx) {

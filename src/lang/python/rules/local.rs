@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use super::{Cx, Rule};
+use crate::lang::python::analysis::consumes_argument;
 use crate::lang::python::syntax::ast::{Block, Expr, Slot, Stmt, StmtKind, Use};
 
 /// Replaces the first `replaces` statements that the rule was given.
@@ -194,7 +195,9 @@ fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
     let mut tall = Vec::new();
     for (index, stmt) in stmts.iter_mut().enumerate() {
         let (at, mut is_tall) = (stmt.at, false);
-        stmt.exprs_mut(&mut |expr, slot| is_tall |= expression(expr, slot, at, cx) > TALLEST);
+        stmt.exprs_mut(&mut |expr, slot| {
+            is_tall |= expression(expr, slot, false, at, cx) > TALLEST
+        });
         tall.extend(is_tall.then_some(at));
         Spot { depth, ..spot }.visit_blocks(stmt, index + 1 == count, &mut |inner, spot| {
             block(inner, spot, cx)
@@ -259,7 +262,12 @@ fn best_edit(rest: &[Stmt], spot: &Spot, cx: &mut Cx) -> Option<Edit> {
     for &rule in &cx.stmt_rules {
         for edit in rule.on_stmts(rest, spot, cx) {
             let (old, after) = rest.split_at(edit.replaces);
-            offers.push((spot.saving(old, &edit.with, after, cx), rule, edit));
+            let saved = spot.saving(old, &edit.with, after, cx);
+            if saved + rule.action.promise > 0
+                && (rule.id.bold || cx.may_replace_stmts(old, &edit.with))
+            {
+                offers.push((saved, rule, edit));
+            }
         }
     }
     choose(offers, || rest[0].at.into(), cx)
@@ -327,15 +335,15 @@ pub fn is_tall(expr: &Expr) -> bool {
 }
 
 /// Returns the height of the expression.
-fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) -> usize {
+fn expression(expr: &mut Expr, slot: Slot, is_consumed: bool, at: u32, cx: &mut Cx) -> usize {
     if slot.usage == Use::Fixed {
         return 0;
     }
     // What a field can hold depends on the quotes around it, so an f-string is priced whole.
     let original = matches!(expr, Expr::FString(_)).then(|| (expr.clone(), cx.fired));
-    let mut height = 0;
+    let (mut height, consumes) = (0, consumes_argument(expr));
     expr.children_mut(slot, &mut |child, slot| {
-        height = height.max(1 + expression(child, slot, at, cx))
+        height = height.max(1 + expression(child, slot, consumes, at, cx))
     });
     if let Some((original, fired)) = original
         && cx.fired > fired
@@ -359,6 +367,10 @@ fn expression(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) -> usize {
                 ));
             }
         }
+        offers.retain(|(saved, rule, offer)| {
+            saved + rule.action.promise > 0
+                && (rule.id.bold || cx.may_replace(expr, offer, slot, is_consumed))
+        });
         let place = || u64::from(at) << 32 | FxBuildHasher.hash_one(&*expr) >> 32;
         match choose(offers, place, cx) {
             Some(shorter) => *expr = shorter,

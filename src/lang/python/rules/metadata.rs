@@ -157,11 +157,6 @@ pub fn annotations(module: &mut Block, cx: &mut Cx) {
     let read =
         observed.annotations || observed.unknown_code || observed.signatures && observed.variables;
     let mut plain = FxHashSet::default();
-    // A class may be made a dataclass after its definition.
-    let mut late_fields = false;
-    walk_exprs(module, &mut |expr, _| {
-        late_fields |= matches!(expr, Expr::Call(callee, args, _) if !args.is_empty() && callee.any(&mut |part| cx.facts.imported(part) == Some(("dataclasses", "dataclass"))));
-    });
     let postponed = module.iter().any(|stmt| matches!(&stmt.kind, StmtKind::ImportFrom("__future__", names) if names.iter().any(|name| name.path == "annotations")));
     if !read {
         variables(module, Fields::Nothing, postponed, cx);
@@ -179,7 +174,7 @@ pub fn annotations(module: &mut Block, cx: &mut Cx) {
                 // A dataclass lists them in its docstring.
                 let is_listed = has_metaclass(class, cx)
                     || cx.facts.observed.documented.contains(&class.name.id);
-                let fields = if read || late_fields || is_listed {
+                let fields = if read || is_listed {
                     Fields::Read
                 } else {
                     fields_of(class, &plain, &cx.facts)

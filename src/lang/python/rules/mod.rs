@@ -7,6 +7,7 @@ mod constants;
 pub(super) mod context;
 mod dead_code;
 mod declarations;
+mod disguises;
 mod entry;
 mod functions;
 mod idioms;
@@ -48,9 +49,14 @@ pub const GREEDY: &[RuleId] = &[
     repeats::REPEAT,
 ];
 
+/// Run first. They decide whether anything else may.
+pub const OPENING: &[(RuleId, Pass)] = &[
+    (entry::DOCTESTS, entry::doctests),
+    (entry::UNOBSERVED, entry::trust),
+];
+
 /// Run once, before the rounds.
 pub const CLEANING: &[(RuleId, Pass)] = &[
-    (entry::DOCTESTS, entry::doctests),
     (entry::EVAL_OF_DATA, entry::trust_eval),
     (entry::MAIN_GUARD, entry::main_guard),
     (metadata::DOCSTRINGS, metadata::docstrings),

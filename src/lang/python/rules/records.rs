@@ -32,6 +32,24 @@ pub const RULES: &[Rule] = &[
         )],
     ),
     whole(
+        entry::DIAGNOSTICS,
+        Clean,
+        "Goes on in a program that shows a traceback or a failed doctest, where cases or a test compare its output.",
+        &[(
+            "import traceback\nif input()=='?':print( traceback.format_exc() )",
+            "import traceback\nif input()=='?':print(traceback.format_exc())",
+        )],
+    ),
+    whole(
+        entry::UNOBSERVED,
+        Clean,
+        "Shrinks a program that could see its own names, lines or text as if it could not; wrong if it looks.",
+        &[(
+            "if input()=='?':print( open(__file__).read() )",
+            "if input()=='?':print(open(__file__).read())",
+        )],
+    ),
+    whole(
         entry::EVAL_OF_DATA,
         Clean,
         "Takes `eval` of input to use no name of the program; wrong if it does.",

@@ -41,10 +41,6 @@ pub struct Survey {
     pub compares_plainly: bool,
     /// A `StopIteration` may be raised, which a generator or `map` would treat differently.
     pub stops: bool,
-    /// The program may read the message of an error that Python itself raised.
-    pub reads_errors: bool,
-    /// It may read a `TypeError`, whose message names the operator and its operands in order.
-    pub reads_type_errors: bool,
     /// Some class has a method that is handed the other operand of a comparison.
     pub(super) defines_comparisons: bool,
     /// An index may be a `slice` object.
@@ -64,7 +60,6 @@ impl Survey {
             stops: !is_closed,
             drives_generators: !is_closed,
             outlives_exit: !is_closed,
-            reads_errors: facts.reflective,
             ..Self::default()
         };
         walk_stmts(module, &mut |stmt| survey.statement(stmt, facts));
@@ -128,18 +123,6 @@ impl Survey {
                 for handler in &attempt.handlers {
                     let Some(name) = handler.name else { continue };
                     self.variables.shared.insert(name.id);
-                    let class = handler.class.as_ref().and_then(Expr::as_builtin);
-                    let is_read = facts.var(name).reads > 0;
-                    self.reads_errors |= is_read && class != Some("ValueError");
-                    self.reads_type_errors |= is_read
-                        && handler.class.as_ref().is_some_and(|class| {
-                            class.any(&mut |part| {
-                                matches!(
-                                    part.as_builtin(),
-                                    Some("TypeError" | "Exception" | "BaseException")
-                                )
-                            })
-                        });
                 }
             }
             StmtKind::Def(def) => {
@@ -167,7 +150,6 @@ impl Survey {
         let root = path.split('.').next().unwrap_or(path);
         self.formats_plainly &= !UNUSUAL_MODULES.contains(&root);
         self.outlives_exit |= matches!(root, "atexit" | "contextlib" | "threading" | "unittest");
-        self.reads_errors |= matches!(root, "traceback" | "logging" | "unittest" | "doctest");
     }
 
     fn special_method(&mut self, name: &str) {
@@ -177,7 +159,7 @@ impl Survey {
             "__eq__" | "__ne__" | "__lt__" | "__le__" | "__gt__" | "__ge__" | "__contains__" => {
                 self.defines_comparisons = true;
             }
-            "__exit__" => (self.reads_errors, self.outlives_exit) = (true, true),
+            "__exit__" => self.outlives_exit = true,
             _ => {}
         }
     }
@@ -207,7 +189,6 @@ impl Survey {
             Expr::Attribute(_, name) => {
                 self.stops |= matches!(*name, "__next__" | "send");
                 self.drives_generators |= matches!(*name, "send" | "throw" | "close");
-                self.reads_errors |= matches!(*name, "exc_info" | "exception" | "excepthook");
                 self.formats_plainly &= !(slot.usage.is_target()
                     && matches!(*name, "__format__" | "__str__" | "__repr__"));
             }

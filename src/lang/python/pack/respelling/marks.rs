@@ -318,12 +318,6 @@ impl<'a> Visitor<'a> for Finder<'_> {
                 import.level == 0
                     && PLAIN_MODULES.contains(&import.module.as_deref().unwrap_or_default())
             }
-            // The message of a `TypeError` gives the operands' order.
-            Stmt::Try(attempt) => attempt.handlers.iter().all(|handler| {
-                handler
-                    .as_except_handler()
-                    .is_none_or(|handler| handler.name.is_none())
-            }),
             _ => true,
         };
         walk_stmt(self, stmt);

@@ -216,7 +216,7 @@ pub fn operator(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     }
     if op != BinOp::Pow || cx.is(left, kind::FLOAT) {
         // Integers word their `ZeroDivisionError` differently.
-        let divides_alike = !cx.types.survey.reads_errors
+        let divides_alike = !cx.facts.observed.messages.any
             || right.is_literal()
             || cx.types.of(right).truth() == Some(true);
         let keeps_float = |other: &Expr| {

@@ -10,11 +10,13 @@ use crate::lang::python::syntax::ast::{
 
 const ARGUMENT: Slot = Slot::new(Use::Value, Fit::NAMED);
 
-/// A stream with the program's own `write` would see where one piece ends and the next begins.
+/// A stream with the program's own `write` would see where one piece ends and the next begins, and
+/// one with a narrow encoding may take the first and refuse the second.
 fn is_plain_print(callee: &Expr, cx: &Cx) -> bool {
     let observed = &cx.facts.observed;
-    let has_own_stream =
-        observed.class_members.contains("write") || observed.changing_members.contains("write");
+    let has_own_stream = observed.own_stream
+        || observed.class_members.contains("write")
+        || observed.changing_members.contains("write");
     callee.as_builtin() == Some("print") && !has_own_stream
 }
 

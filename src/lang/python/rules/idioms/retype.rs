@@ -29,7 +29,7 @@ fn retype(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
     // An error's message names the type of the value at fault.
     let exposure = match slot.usage {
         Use::Test => Exposure::Hidden,
-        _ if cx.types.survey.reads_errors => Exposure::Shown,
+        _ if cx.facts.observed.messages.any => Exposure::Shown,
         _ => cx.types.exposure(expr),
     };
     let forms = match (&*expr, exposure) {

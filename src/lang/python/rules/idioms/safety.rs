@@ -81,19 +81,19 @@ impl Cx<'_> {
 
     /// Another operator may take these operands, and no message that the program reads will change.
     pub fn may_reword(&self, operands: [&Expr; 2]) -> bool {
-        !self.types.survey.reads_type_errors
+        !self.facts.observed.messages.types
             || self.are(operands, kind::NUMBER)
             || self.are(operands, kind::STR)
     }
 
     /// The same for a `*` before an iterable.
     pub fn may_spread(&self, iterable: &Expr) -> bool {
-        !self.types.survey.reads_type_errors || self.is(iterable, kind::SIZED | kind::ITERATOR)
+        !self.facts.observed.messages.types || self.is(iterable, kind::SIZED | kind::ITERATOR)
     }
 
     /// A string or a list may be multiplied by it, where `range` took it.
     pub fn is_count(&self, count: &Expr) -> bool {
-        self.is(count, kind::INTEGER) || self.is_ordinary() && !self.types.survey.reads_type_errors
+        self.is(count, kind::INTEGER) || self.is_ordinary() && !self.facts.observed.messages.types
     }
 
     /// Reaching the end of the module does what `exit()` does: no importer goes on.

@@ -229,7 +229,7 @@ pub fn lookup(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     };
     // The message of an `IndexError` names the type.
     let known = cx.types.of(index);
-    let fits = known.is_bit() || known.is(kind::INTEGER) && !cx.types.survey.reads_errors;
+    let fits = known.is_bit() || known.is(kind::INTEGER) && !cx.facts.observed.messages.any;
     let are_words = items.iter().all(|item| matches!(item, Expr::Str(_)));
     let is_in_range =
         cx.is_finishing() && are_words && known.is_integer_within(0.0, items.len() as f64 - 1.0);

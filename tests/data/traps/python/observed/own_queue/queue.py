@@ -1,0 +1,3 @@
+print("queue loaded")
+class Queue:
+    def drain(self, sink): return sink.accept("item")

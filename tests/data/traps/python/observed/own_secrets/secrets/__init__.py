@@ -1,0 +1,1 @@
+print("secrets loaded")

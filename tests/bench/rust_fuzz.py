@@ -22,9 +22,12 @@ EXPRESSIONS = """$n|$n|$n|3|7|!$n|$E / 2|$E ^ $E|($E) % 5|($E & 7) + 1|*$r|($v.l
 |bump(&mut $m)|loud($E)|if $E > 2 { $E } else { $E }|{ $S $E }|{ let t = $E; t / 3 }|($E as u8 as $T)
 |(|p: $T| p ^ $E)($E)|match ($E) % 2 == 0 { true => $E, false => 1 }|$f($E)|$c()|$K|$p.0
 |*$v.iter().max().unwrap()|Some($E).map(|p| p / 2).unwrap_or(1)|$g(&$v)
-|$t.step()|$t.show()|$t.0|$i.next().unwrap_or(1)|($B) as $T|if $B { $E } else { $E }|$h($E)"""
+|$t.step()|$t.show()|$t.0|$i.next().unwrap_or(1)|($B) as $T|if $B { $E } else { $E }|$h($E)
+|made($E)|Tally::HOOK($E)|Some($E).map(Tally::HOOK).unwrap_or(0)|Some($E).map(HOOKS.0).unwrap()
+|match $v.get(1) { Some(&p) => p ^ $E, _ => 0 }|($v.iter().collect::<Vec<_>>().len() as $T)"""
 CONDITIONS = """$E == $E|$E >= 3|$E != 0|!($B)|($B) && ($B)|($B) || ($B)|$v.is_empty()
-|$v.get(2).is_some()|if $B { false } else { true }|if $B { $B } else { false }"""
+|$v.get(2).is_some()|if $B { false } else { true }|if $B { $B } else { false }|$s($E)
+|{ let mut k = true; for i in 0..3 { if i == ($E) { k = false; break; } } k }"""
 STATEMENTS = """let @n = $E;|let @n = $E;|let @n: $T = $E;|let @n = $n;|let mut @m = $E;|let mut @m = $n;
 |let @r = &$n;|let @r = &$v[0];|let mut @v = vec![$E, $E];|let @c = || $E;|let @c = move || $n;
 |let mut @p = ($E, $E);|$p.0 = $E;|let (@n, @n) = ($E, $E);|let _ = $E;|let _u: $T = $n;
@@ -37,7 +40,28 @@ STATEMENTS = """let @n = $E;|let @n = $E;|let @n: $T = $E;|let @n = $n;|let mut 
 |if $B { $S } else { $S }|for _ in 0..2 { if $B { continue; } $S $S }|$v[($m & 1) as usize] = $h($m);
 |for (i, p) in $v.clone().iter().enumerate() { print!("{i}{p}"); if $B { return; } }
 |let @n = $m / 2;|let @n = $m;|let mut @m = $m; @@ ^= 6;|let mut @m = $m; while @@ > 2 { @@ /= 2; }
-|let mut @v = $v; @@.push($n);|let @n; @@ = $E;|($m, $m) = ($n, $E);"""
+|let mut @v = $v; @@.push($n);|let @n; @@ = $E;|($m, $m) = ($n, $E);
+|let t = $E; $m = $E; $m = t;|if $B { $v.push($E) } else { $v.push($E) }|if $B { $m ^= $E } else { $m ^= 1 }
+|for i in (0 as $T..3).filter(|p| *p != $n) { print!("{i}"); $S }|for i in (0 as $T..2).map(|p| p ^ $E) { print!("{i}"); $S }
+|for i in (0 as $T..2).map(|p| p ^ $E).collect::<Vec<_>>() { print!("{i}"); $S }
+|let w = || 1 << 7; if false { $v.push(w()); } println!("{} {}", w(), w() >> 1);
+|let mut w = &b"abc"[..]; (&mut w).bytes().next(); println!("{}", w.len());
+|let w = Option { held: &mut $v }; let mut k = 0; while k < w.held.len() { if k < 1 { w.held.push(1); } print!("{k}"); k += 1; }
+|let w = Name("a".to_string()); $w(&w);"""
+# One of these changes what the analysis may assume of a whole program, so each has at most one.
+OBSERVERS = """let w = [1, 2]; let x = w; println!("{}", &w as *const [i32; 2] == &x as *const _);
+let w = (1, 2); let x = w; println!("{}", std::ptr::eq(&w, &x));
+struct S; impl Drop for S { fn drop(&mut self) { print!("d") } } let _ = (&S, 1); print!("e");
+enum E { A, B(String) } let _e = E::A; println!("{}", std::mem::needs_drop::<E>());
+struct Unit; println!("{}", format!("{:?}", std::marker::PhantomData::<Unit>).ends_with("Unit>"));
+let w = 1; println!("{}", std::panic::catch_unwind(|| panic!("{}", w)).unwrap_err().is::<String>());
+use std::any::Any; let w: fn(&'static str) = |_| {}; println!("{}", (&w as &dyn Any).is::<fn(&str)>());
+let mut w = std::collections::VecDeque::with_capacity(9); w.extend(0..4); w.pop_front(); w.push_back(1); println!("{:?}", w.as_slices());"""
+# Each panics after it has printed, and so comes last.
+ENDINGS = """print!("a"); println!("{:?}", std::time::Duration::new(!0, !0));
+for w in [1, 99999] { print!("a"); println!("{:w$}", 1); }
+let w = ("1".len() as i64 - 2) as usize; print!("a"); let mut x = String::with_capacity(w); x.push('b'); x.push('c'); print!("{x}");
+let w: (fn(u8) -> u8,) = (|p| 1 / p,); for x in [1, 0] { print!("a"); println!("{:?}", Some(x).map(w.0)); }"""
 # Whole functions of `x`, in which `$N` is the function itself.
 BODIES = [
     "(x as i64 * 2) as $T",
@@ -72,6 +96,8 @@ class Function:
                 "f": f"fn {name}(x: $T) -> $T {{ {body} }}",
                 "g": f"fn {name}(x: &[$T]) -> $T {{ x[0] }}",
                 "h": f"fn {name}(mut x: $T) -> $T {{ {whole} }}",
+                "s": f"fn {name}(x: $T) -> bool {{ for i in 0..3 {{ if loud(i) == x {{ return false; }} }} true }}",
+                "w": f'fn {name}(x: &str) {{ println!("{{}}", x); }}',
                 "K": f"const {name}: $T = 6;",
             }[kind]
         )
@@ -99,7 +125,7 @@ class Function:
                 table = {"E": EXPRESSIONS, "B": CONDITIONS, "S": STATEMENTS}[kind]
                 text = self.expand(table, copy.deepcopy(before), depth + 1)
                 return f"({text})" if kind != "S" else f"{{ {text} }}"
-            if kind in "fghK":
+            if kind in "fghswK":
                 return self.helper(kind)
             return self.chance.choice(before[kind][-3:])
 
@@ -121,8 +147,19 @@ class Function:
 
 PRELUDE = """fn loud<T: std::fmt::Debug>(x: T) -> T { print!("[{x:?}]"); x }
 fn bump<T: Copy + std::ops::Not<Output = T>>(x: &mut T) -> T { *x = !*x; *x }
+use std::io::Read;
+macro_rules! make { ($name:ident) => { fn $name(x: $T) -> $T { loud(x) } }; }
+make!(made);
+const HOOKS: (fn($T) -> $T,) = (loud,);
+struct Option<'a> { held: &'a mut Vec<$T> }
+struct Name(String);
+impl std::ops::Deref for Name { type Target = str; fn deref(&self) -> &str { &self.0 } }
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { write!(f, "<{}>", self.0) }
+}
 struct Tally($T);
 impl Tally {
+    const HOOK: fn($T) -> $T = loud;
     fn step(&mut self) -> $T { self.0 ^= 5; self.0 }
     fn show(&self) -> $T { print!("<{self}>"); self.0 }
 }
@@ -140,9 +177,14 @@ def program(seed: int, rustc: Path) -> str:
     prelude = PRELUDE.replace("$T", kind)
     # A program that names a stream is analysed with more care.
     stream = chance.choice(["", "std::io::stdin();"])
+    observer, ending = (
+        chance.choice(["", chance.choice(table.splitlines())])
+        for table in (OBSERVERS, ENDINGS)
+    )
     while True:
         calls = "".join(f"case{number}();" for number in lines)
-        code = "\n".join([*lines.values(), prelude, f"fn main() {{ {stream}{calls} }}"])
+        entry = f"fn main() {{ {stream}{calls} {{ {observer} }} {ending} }}"
+        code = "\n".join([*lines.values(), prelude, entry])
         flags = "--edition=2021 --crate-type=lib --emit=mir=- --error-format=short -Awarnings -"
         errors = subprocess.run(
             [rustc, *flags.split()],
@@ -157,6 +199,7 @@ def program(seed: int, rustc: Path) -> str:
         if not bad:
             return code
         kept = [entry for at, entry in enumerate(lines.items(), 1) if at not in bad]
+        assert len(kept) < len(lines), errors
         lines = dict(kept)
 
 

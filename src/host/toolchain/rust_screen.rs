@@ -150,6 +150,11 @@ mod tests {
                 r#"fn main(){let mut a=vec![1u8];let b=match a.get_mut(0){Some(c)=>c,_=>todo!()};*b+=1;*b+=1;print!("{a:?}")}"#,
                 r#"fn main(){let mut a=[1u8];let b=a.get_mut(0).unwrap();*b+=1;*b+=1;print!("{a:?}")}"#,
             ),
+            // The filter is given a reference to a number, which does the same as the number.
+            (
+                r#"fn main(){for a in(0..9).filter(|b|*b>1&&b%3>0){print!("{a}")}}"#,
+                r#"fn main(){for a in 0..9{if a>1&&a%3>0{print!("{a}")}}}"#,
+            ),
             // `main` needs the `Debug`, and nothing needs the `Clone`.
             (
                 "#[derive(Clone,Debug)]struct Fault;fn main()->Result<(),Fault>{Err(Fault)}",

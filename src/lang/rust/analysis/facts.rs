@@ -10,7 +10,7 @@ use crate::lang::rust::syntax::format::Format;
 use crate::lang::rust::syntax::token::{MARK, words};
 use crate::lang::rust::syntax::{Node, NodeId, macros};
 use rustc_hash::{FxHashMap, FxHashSet};
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
 #[derive(Default)]
@@ -24,6 +24,8 @@ pub struct Facts {
     pub(super) hands_formatter_on: OnceCell<bool>,
     hidden_impl: OnceCell<Option<NodeId>>,
     silent_structs: OnceCell<FxHashSet<String>>,
+    pub(super) field_types: RefCell<FxHashMap<NodeId, Option<Type>>>,
+    structs: OnceCell<FxHashMap<String, NodeId>>,
     made_values: OnceCell<FxHashSet<String>>,
     plain_structs: OnceCell<FxHashSet<String>>,
 }
@@ -51,6 +53,15 @@ impl<'t> Context<'t> {
             .flatten()
             .map(|&id| self.tree.node(id))
             .collect()
+    }
+
+    pub(super) fn struct_named(&self, name: &str) -> Option<Node<'t>> {
+        let entry = |it: Node| Some((it.name()?.word().to_owned(), it.id));
+        let all = self
+            .facts
+            .structs
+            .get_or_init(|| self.tree.all(STRUCT).filter_map(entry).collect());
+        all.get(name).map(|&id| self.tree.node(id))
     }
 
     /// How often a word is in the program, strings that could capture it included.

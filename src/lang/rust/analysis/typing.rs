@@ -91,6 +91,10 @@ impl<'t> Context<'t> {
             PAREN_EXPR => infer(expr.expr()?),
             BLOCK_EXPR => infer(expr.plain_block()?.expr()?),
             CAST_EXPR => self.declared(expr.ty()?),
+            ARRAY_EXPR if !expr.has(SEMICOLON) => {
+                let first = expr.expr()?.of(LITERAL).and_then(infer)?;
+                Some(Type::Array(first.into(), expr.exprs().count().to_string()))
+            }
             PATH_EXPR if expr.text() == "self" => self.receiver_type(expr),
             PATH_EXPR => {
                 let definition = self.names().definition(expr)?;
@@ -156,7 +160,14 @@ impl<'t> Context<'t> {
                     {
                         named("bool")
                     }
-                    [] if listed("to_string", name) => named("String"),
+                    [] if name == "to_string" => named("String"),
+                    [] if listed("count_ones count_zeros leading_zeros trailing_zeros", name) => {
+                        named("u32")
+                    }
+                    [] if listed("repeat to_lowercase to_uppercase replace", name) => {
+                        named("String")
+                            .filter(|_| expr.expr().and_then(infer).is_some_and(|it| it.is_text()))
+                    }
                     [] if listed(CLOSED_METHODS, name) => primitive(expr.expr()?),
                     [only] if name.contains(MARK) => self.declared(only.return_type()?),
                     _ => None,
@@ -188,7 +199,7 @@ impl<'t> Context<'t> {
             Type::Own(name, _) if name.contains(MARK) => name,
             _ => return None,
         };
-        let owner = self.tree.all(STRUCT).find(|it| it.is_named(name))?;
+        let owner = self.struct_named(name)?;
         self.declared(
             owner
                 .child(TUPLE_FIELD_LIST)?
@@ -205,15 +216,15 @@ impl<'t> Context<'t> {
                     && !self.has_hidden_impls()
                     && !listed("start end status", &symbol.name)
         })?;
-        let fields = symbol
-            .tokens
-            .iter()
-            .filter_map(|&at| self.tree.leaf(at).parent().parent().of(RECORD_FIELD));
-        let types: Vec<Option<Type>> = fields.map(|field| self.declared(field.ty()?)).collect();
-        types
-            .first()
-            .filter(|first| types.iter().all(|ty| ty == *first))?
-            .clone()
+        let find = || {
+            let names = symbol.tokens.iter().map(|&at| self.tree.leaf(at));
+            let fields = names.filter_map(|name| name.parent().parent().of(RECORD_FIELD));
+            let mut types = fields.map(|field| self.declared(field.ty()?));
+            let first = types.next()?;
+            types.all(|ty| ty == first).then_some(first)?
+        };
+        let mut known = self.facts.field_types.borrow_mut();
+        known.entry(symbol.definition).or_insert_with(find).clone()
     }
 
     /// The name of the type whose fields and methods a value has.
@@ -234,10 +245,7 @@ impl<'t> Context<'t> {
         let Type::Own(name, _) = ty.peeled() else {
             return None;
         };
-        self.tree
-            .all(STRUCT)
-            .any(|it| it.is_named(name))
-            .then(|| name.to_owned())
+        self.struct_named(name).map(|_| name.to_owned())
     }
 
     /// The free function of ours that a call calls.

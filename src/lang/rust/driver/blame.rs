@@ -1,14 +1,15 @@
 //! Finds the edits behind what the compiler refused or made different.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::rust::Diagnostic;
 use crate::lang::rust::mir::Mir;
 use crate::lang::rust::rounds::Step;
 use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::token::{listed, words};
+use crate::lang::rust::syntax::token::words;
 use crate::lang::rust::syntax::{Node, Tree, literal};
 
 /// Something wrong with a candidate.
@@ -108,9 +109,13 @@ fn retyped_bindings(tree: &Tree, before: &Mir, after: &Mir, steps: &[Step]) -> V
     if roots.is_empty() {
         roots.extend(changed.first());
     }
+    let mut mentions: FxHashMap<&str, Vec<Node>> = FxHashMap::default();
+    for leaf in tree.all(IDENT).filter(|_| !roots.is_empty()) {
+        mentions.entry(leaf.word()).or_default().push(leaf);
+    }
     let fault = |&binding: &Node| {
         let name = binding.name().map_or("", Node::word);
-        let mentions = tree.all(IDENT).filter(|it| it.word() == name);
+        let mentions = mentions.get(name).into_iter().flatten();
         let statements = mentions.filter_map(|it| {
             it.ancestors()
                 .find(|outer| outer.parent().kind() == STMT_LIST || outer.kind() == PARAM)
@@ -192,91 +197,98 @@ impl Net {
 
 /// The steps to take back, each with whether something points at it. `net` is for faults with no place.
 pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<(usize, bool)> {
-    let origins = |range: &Range<usize>| -> FxHashSet<u32> {
-        tree.tokens[range.clone()]
+    let doubtful = || (0..steps.len()).filter(|&at| !steps[at].origins.is_empty());
+    let mut by_origin: FxHashMap<u32, Vec<usize>> = FxHashMap::default();
+    for at in doubtful() {
+        steps[at]
+            .origins
             .iter()
-            .map(|token| token.origin)
+            .for_each(|&it| by_origin.entry(it).or_default().push(at));
+    }
+    let origins = |ranges: &[Range<usize>]| -> FxHashSet<u32> {
+        let tokens = ranges.iter().flat_map(|range| &tree.tokens[range.clone()]);
+        tokens.map(|token| token.origin).collect()
+    };
+    let touching = |origins: &FxHashSet<u32>| -> BTreeSet<usize> {
+        origins
+            .iter()
+            .filter_map(|it| by_origin.get(it))
+            .flatten()
+            .copied()
             .collect()
     };
-    let doubtful = || (0..steps.len()).filter(|&at| !steps[at].origins.is_empty());
-    let mut blamed: Vec<(usize, bool)> = Vec::new();
-    let mut unexplained: Vec<Vec<usize>> = Vec::new();
+    let hinted: Vec<usize> = doubtful()
+        .filter(|&at| !steps[at].hints.is_empty())
+        .collect();
+    let mut in_items: FxHashMap<&[Range<usize>], BTreeSet<usize>> = FxHashMap::default();
+    let mut blamed: BTreeMap<usize, bool> = BTreeMap::new();
+    let (mut unexplained, mut widened) = (Vec::new(), FxHashSet::default());
     for fault in faults {
-        let item: FxHashSet<u32> = fault.items.iter().flat_map(origins).collect();
-        let nearby: Vec<usize> = doubtful()
-            .filter(|&at| steps[at].origins.iter().any(|it| item.contains(it)))
-            .collect();
-        let is_hinted = |step: &Step| {
-            !step.hints.is_empty()
-                && step.hints.iter().all(|hint| {
-                    hint.is_empty() || words(&fault.text).any(|word| listed(hint, word))
-                })
-        };
-        let mut found: Vec<usize> = doubtful().filter(|&at| is_hinted(&steps[at])).collect();
-        if found.is_empty() && fault.text.is_empty() {
+        let nearby = in_items
+            .entry(&fault.items)
+            .or_insert_with(|| touching(&origins(&fault.items)));
+        let said: FxHashSet<&str> = words(&fault.text).collect();
+        let is_said = |hint: &String| hint.is_empty() || words(hint).any(|it| said.contains(it));
+        let mut found = hinted.clone();
+        found.retain(|&at| steps[at].hints.iter().all(is_said));
+        if found.is_empty() && fault.text.is_empty() && fault.places.len() > 1 {
             // A number changes its type when the last word that said it goes.
-            let places: FxHashSet<u32> = fault.places.iter().flat_map(origins).collect();
-            let touches = |step: &Step| step.origins.iter().any(|it| places.contains(it));
-            found.extend(
-                nearby
-                    .iter()
-                    .rfind(|&&at| steps[at].drops_type && touches(&steps[at]))
-                    .filter(|_| fault.places.len() > 1),
-            );
+            let mut near = touching(&origins(&fault.places)).into_iter();
+            found.extend(near.rfind(|&at| steps[at].drops_type));
         }
-        if found.is_empty() {
-            found.extend(
-                fault
-                    .places
-                    .iter()
-                    .find_map(|place| closest(steps, &origins(place))),
-            );
-        }
-        if fault.net > Net::Edit {
-            let is_alike = |at: usize| {
-                found.is_empty()
-                    || found
-                        .iter()
-                        .any(|&it| steps[it].site.rewrite == steps[at].site.rewrite)
+        if found.is_empty()
+            && ["i32", "integer", "float"]
+                .iter()
+                .any(|it| said.contains(it))
+        {
+            let untyping: BTreeSet<usize> = nearby
+                .iter()
+                .copied()
+                .filter(|&at| steps[at].drops_type)
+                .collect();
+            let place = origins(&fault.places[..fault.places.len().min(1)]);
+            let nearest = || {
+                nearest_first(
+                    steps,
+                    untyping.iter().copied().collect(),
+                    place.iter().copied().min(),
+                )
+                .first()
+                .copied()
             };
-            blamed.extend(
-                nearby
-                    .iter()
-                    .filter(|&&at| fault.net == Net::Item || is_alike(at))
-                    .map(|&at| (at, false)),
-            );
+            found.extend(closest(steps, untyping.clone(), &place).or_else(nearest));
         }
         if found.is_empty() {
-            unexplained.push(nearest_first(
-                steps,
-                nearby,
-                fault.places.first().map(|it| tree.tokens[it.start].origin),
-            ));
+            let mut places = fault.places.chunks(1).map(origins);
+            found.extend(places.find_map(|place| closest(steps, touching(&place), &place)));
         }
+        let alike = found.iter().map(|&at| steps[at].site.rewrite);
+        let alike: BTreeSet<_> = alike.filter(|_| fault.net < Net::Item).collect();
+        if fault.net > Net::Edit && widened.insert((&fault.items, alike.clone())) {
+            for &at in nearby.iter() {
+                if alike.is_empty() || alike.contains(&steps[at].site.rewrite) {
+                    blamed.entry(at).or_default();
+                }
+            }
+        }
+        unexplained.extend(found.is_empty().then_some(fault));
         blamed.extend(found.into_iter().map(|at| (at, true)));
     }
     // A fault may well follow from another that has been explained.
-    for nearby in &unexplained {
-        if !nearby
-            .iter()
-            .any(|at| blamed.iter().any(|(it, _)| it == at))
-        {
-            blamed.extend(
-                nearby[..nearby.len().div_ceil(2)]
-                    .iter()
-                    .map(|&at| (at, nearby.len() == 1)),
-            );
+    for fault in unexplained {
+        let nearby = &in_items[&fault.items[..]];
+        if !nearby.iter().any(|at| blamed.contains_key(at)) {
+            let origin = fault.places.first().map(|it| tree.tokens[it.start].origin);
+            let nearby = nearest_first(steps, nearby.iter().copied().collect(), origin);
+            let half = &nearby[..nearby.len().div_ceil(2)];
+            blamed.extend(half.iter().map(|&at| (at, nearby.len() == 1)));
         }
     }
     if blamed.is_empty() {
-        let all: Vec<usize> = doubtful().collect();
-        let far_reaching: Vec<usize> = doubtful()
-            .filter(|&at| !steps[at].hints.is_empty())
-            .collect();
-        let pool = if far_reaching.is_empty() {
-            all
+        let pool = if hinted.is_empty() {
+            doubtful().collect()
         } else {
-            far_reaching
+            hinted
         };
         let share = if net == Net::Edit {
             pool.len().div_ceil(2)
@@ -285,13 +297,11 @@ pub fn suspects(tree: &Tree, steps: &[Step], faults: &[Fault], net: Net) -> Vec<
         };
         blamed.extend(pool[..share].iter().map(|&at| (at, pool.len() == 1)));
     }
-    blamed.sort_unstable();
-    blamed.dedup();
-    blamed
+    blamed.into_iter().collect()
 }
 
 /// The step whose tokens are most nearly those of `place`.
-fn closest(steps: &[Step], place: &FxHashSet<u32>) -> Option<usize> {
+fn closest(steps: &[Step], among: BTreeSet<usize>, place: &FxHashSet<u32>) -> Option<usize> {
     let likeness = |step: &Step| {
         let shared = step
             .origins
@@ -300,10 +310,9 @@ fn closest(steps: &[Step], place: &FxHashSet<u32>) -> Option<usize> {
             .count();
         (shared > 0).then(|| shared * 10_000 / (step.origins.len() + place.len() - shared))
     };
-    steps
-        .iter()
-        .enumerate()
-        .filter_map(|(at, step)| Some((likeness(step)?, at)))
+    among
+        .into_iter()
+        .filter_map(|at| Some((likeness(&steps[at])?, at)))
         .max()
         .map(|(_, at)| at)
 }

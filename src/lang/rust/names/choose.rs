@@ -94,7 +94,7 @@ fn fixed_names<'t>(tree: &'t Tree, names: &Names) -> [FxHashSet<&'t str>; 2] {
 }
 
 pub fn choose(tree: &Tree, types: &Bindings) -> Vec<Token> {
-    let names = Names::of(tree);
+    let names = Names::with_conflicts(tree);
     let enums = tree.all(ENUM).filter_map(Node::name);
     let enums: FxHashSet<&str> = enums.map(Node::word).collect();
     let is_enum = |ty: &Type| match ty.peeled() {

@@ -67,11 +67,28 @@ pub struct Names {
     /// Types and modules that the tree does not show.
     made_by_macros: FxHashSet<Rc<str>>,
     has_foreign_glob: bool,
+    wants_conflicts: bool,
 }
 
 impl Names {
     pub fn of(tree: &Tree) -> Self {
-        let mut names = resolve::resolve(tree);
+        Self::read(tree, Self::default())
+    }
+
+    /// Finding the conflicts takes quadratic time in a long function, and only `choose` needs them.
+    fn with_conflicts(tree: &Tree) -> Self {
+        let wants_conflicts = true;
+        Self::read(
+            tree,
+            Self {
+                wants_conflicts,
+                ..Self::default()
+            },
+        )
+    }
+
+    fn read(tree: &Tree, empty: Self) -> Self {
+        let mut names = resolve::resolve(tree, empty);
         opaque::read(tree, &mut names);
         names
     }

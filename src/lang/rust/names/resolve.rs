@@ -28,8 +28,7 @@ struct Resolver<'t> {
     group: usize,
 }
 
-pub fn resolve(tree: &Tree) -> Names {
-    let mut names = Names::default();
+pub fn resolve(tree: &Tree, mut names: Names) -> Names {
     let items = Items::collect(tree.root(), &mut names);
     let mut resolver = Resolver {
         names,
@@ -188,6 +187,9 @@ impl<'t> Resolver<'t> {
 
     /// Keeps `symbol` apart from all that has been bound since `depth`.
     fn separate_from(&mut self, depth: usize, symbol: SymbolId, wanted: u8) {
+        if !self.names.wants_conflicts {
+            return;
+        }
         for entry in &self.stack[depth.min(self.stack.len())..] {
             if let &Entry::Bound {
                 namespaces,

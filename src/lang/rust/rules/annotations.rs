@@ -66,6 +66,7 @@ pub const RULES: &[Rule] = &[
         &[
             SameTypes.on(&[LET_STMT], known_type),
             SameTypes.on(&[LET_STMT], slice_type),
+            SameTypes.on(&[RET_TYPE], known_result),
         ],
     ),
     safe(
@@ -226,10 +227,10 @@ fn inferred_part(_: &Context, node: Node) -> Option<Edit> {
     })
 }
 
-/// `a+1u8` → `a+1`, `b'0'` → `48`
-fn literal_type<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+/// A number or a byte as bare digits, and the type that it said.
+pub fn unsuffixed(node: Node<'_>) -> Option<(String, &str)> {
     let token = node.tokens().first()?;
-    let (bare, ty) = match token.kind {
+    Some(match token.kind {
         BYTE => (
             u32::from(literal::text(token)?.chars().next()?).to_string(),
             "u8",
@@ -239,7 +240,12 @@ fn literal_type<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
             (digits, ty @ ("f32" | "f64")) => (literal::spell_float(digits, false)?, ty),
             (digits, ty) => (digits.to_owned(), ty),
         },
-    };
+    })
+}
+
+/// `a+1u8` → `a+1`, `b'0'` → `48`
+fn literal_type<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    let (bare, ty) = unsuffixed(node)?;
     let holder = node
         .ancestors()
         .find(|it| !matches!(it.kind(), PAREN_EXPR | PREFIX_EXPR))?;
@@ -314,6 +320,17 @@ fn known_type<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let is_known = cx.type_of(value).is_some_and(|own| own == declared)
         && (!declared.is_unique() || value.kind() == REF_EXPR);
     (is_known || is_default).then(|| Edit::delete(pattern.end()..ty.end()).blamed_for(statement))
+}
+
+/// `|a|->bool{a>1}` → `|a|{a>1}`, where no coercion can make that type.
+fn known_result<'t>(cx: &Context<'t>, result: Node<'t>) -> Option<Edit> {
+    let closure = result.parent().of(CLOSURE_EXPR)?;
+    let declared = cx.declared(result.ty()?)?;
+    let is_known = declared.is_primitive()
+        && closure.parent().kind() == LET_STMT
+        && cx.type_is(closure.expr()?, |ty| *ty == declared);
+    let is_open = closure.descendants().any(has_open_type);
+    (is_known || declared.is("bool") && !is_open).then(|| Edit::remove(result).blamed_for(closure))
 }
 
 /// `let a:&[&str]=&["b"]` → `let a=&["b"]`, where only a slice's methods are called.

@@ -78,6 +78,10 @@ fn is_tail(node: Node, body: Node, is_unit: bool) -> bool {
         EXPR_STMT => is_unit || matches!(node.kind(), RETURN_EXPR),
         BLOCK_EXPR => parent.plain_block().is_some(),
         IF_EXPR => parent.expr() != Some(node) && (is_unit || has_final_else(parent)),
+        BIN_EXPR => {
+            let is_lazy = matches!(parent.operator(), AMP2 | PIPE2);
+            is_lazy && !is_unit && node.kind() == BLOCK_EXPR && node.end() == parent.end()
+        }
         MATCH_ARM => node.is_expr(),
         MATCH_ARM_LIST => true,
         MATCH_EXPR => node.kind() == MATCH_ARM_LIST,
@@ -94,7 +98,7 @@ fn has_final_else(branch: Node) -> bool {
 }
 
 /// Whether a `return` or `continue` in the place of `node` would skip nothing.
-fn ends_where(jump: Node, node: Node) -> bool {
+pub fn ends_where(jump: Node, node: Node) -> bool {
     let body = jump_target(jump).and_then(|target| {
         target
             .exprs()

@@ -54,7 +54,7 @@ pub const RULES: &[Rule] = &[
 
 /// The string and its arguments, without those that nothing reads and with those captured that
 /// `may_capture` allows. A binding that is given twice is given once.
-fn render(format: &Format, may_capture: bool) -> Code {
+pub fn render(format: &Format, may_capture: bool) -> Code {
     let mut names: Vec<String> = Vec::new();
     let mut arguments: Vec<Code> = Vec::new();
     for (at, value) in format.values.iter().enumerate() {
@@ -96,7 +96,7 @@ fn render(format: &Format, may_capture: bool) -> Code {
 }
 
 /// A format whose values are all arguments, and so can be taken apart.
-fn open_format(call: Node<'_>) -> Option<Format<'_>> {
+pub fn open_format(call: Node<'_>) -> Option<Format<'_>> {
     Format::of(call).filter(|format| !format.has_names)
 }
 

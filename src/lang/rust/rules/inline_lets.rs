@@ -189,6 +189,9 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
             other != source && other != binding && cx.lenders(other).contains(&source.id)
         })
     };
+    // Inside a pattern, `mut` also makes the binding a copy where it would be a reference.
+    let may_be_mut =
+        matches!(source.parent().kind(), FOR_EXPR | PARAM) && source.range().len() == 1;
     let is_steady = match borrowed {
         // While the borrow lasts nothing else can change its source.
         Some(_) => {
@@ -197,7 +200,9 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
                     .iter()
                     .all(|path| path.enclosing(CLOSURE_EXPR) == statement.enclosing(CLOSURE_EXPR))
         }
-        None if binding.has(MUT_KW) => is_last_use && source.has(MUT_KW) && !is_lent(),
+        None if binding.has(MUT_KW) => {
+            is_last_use && (source.has(MUT_KW) || may_be_mut) && !is_lent()
+        }
         None => {
             !source.has(MUT_KW)
                 || !is_written(&others)
@@ -226,6 +231,10 @@ fn inline_alias<'t>(cx: &Context<'t>, statement: Node<'t>) -> Option<Edit> {
     let edit = earlier.fold(Edit::remove(statement), |edit, path| {
         edit.claiming(path.range())
     });
+    let edit = match borrowed.is_none() && binding.has(MUT_KW) && !source.has(MUT_KW) {
+        true => edit.and_replace(source, code!["mut", source]),
+        false => edit,
+    };
     is_steady.then(|| {
         uses.iter()
             .fold(edit, |edit, &slot| {

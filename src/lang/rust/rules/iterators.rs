@@ -1,7 +1,7 @@
 //! Shorter ways to walk and to build collections.
 
 use super::idioms::{is_largest, std_method};
-use super::record::{Rule, Stage::*, safe};
+use super::record::{Rule, Stage::*, bold, safe};
 use crate::lang::rust::Edition;
 use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Context, Edit, code};
@@ -36,6 +36,15 @@ pub const RULES: &[Rule] = &[
             "let a=[n,2];(a[0],a.len())",
         )],
         &[SameTypes.on(&[MACRO_EXPR], array_for_vector)],
+    ),
+    bold(
+        "large-arrays",
+        "Writes an array for any `vec!` of a fixed length that never grows; wrong if the stack is too small.",
+        &[(
+            "let a=vec![vec![n;300];2];a[1][2]",
+            "let a=[[n;300];2];a[1][2]",
+        )],
+        &[Compiles.on(&[MACRO_EXPR], large_array)],
     ),
     safe(
         "from-iter",
@@ -80,7 +89,8 @@ pub fn iterated<'t>(
 pub fn is_iterator<'t>(cx: &Context<'t>, expr: Node<'t>) -> bool {
     expr.without_parentheses().kind() == RANGE_EXPR
         || std_method(cx, expr)
-            .is_some_and(|name| listed("iter chars bytes rev enumerate into_iter", name))
+            .is_some_and(|name| listed("iter chars bytes rev enumerate into_iter step_by windows chunks split split_whitespace", name)
+        || listed("map filter take skip zip", name) && expr.expr().is_some_and(|it| is_iterator(cx, it)))
 }
 
 /// `for a in b.iter()` → `for a in&b`, `for&a in&[1,2]` → `for a in[1,2]`
@@ -178,6 +188,27 @@ fn array_for_vector<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
         .then(|| edit.retyping(binding)),
         None => (is_small && is_sliced(call)).then_some(edit),
     }
+}
+
+/// `vec![a;999]` → `[a;999]`
+fn large_array<'t>(cx: &Context<'t>, call: Node<'t>) -> Option<Edit> {
+    let list = call
+        .argument_list()
+        .filter(|it| call.std_macro() == Some("vec") && it.has(SEMICOLON))?;
+    let [element, length] = list.split()?;
+    let is_copied = !element.holds(&[CALL_EXPR])
+        && !element.find(MACRO_EXPR).any(|it| it.arguments().len() != 2);
+    let statement = call.enclosing(LET_STMT).filter(|it| it.ty().is_none())?;
+    let grows = |path: &Node| {
+        let name = std_method(cx, path.parent());
+        name.is_some_and(|name| !listed(SLICE_METHODS, name) && name != "clone")
+    };
+    let uses = cx.names().uses(statement.pattern()?)?;
+    (is_copied && cx.is_constant(length) && !uses.iter().any(grows)).then(|| {
+        let edit = Edit::splice(call.start()..list.start() + 1, code!["["]);
+        edit.and_splice(call.end() - 1..call.end(), code!["]"])
+            .blamed_for_all(&uses)
+    })
 }
 
 /// `a.collect::<Vec<_>>()` → `Vec::from_iter(a)`, `let b:Vec<_>=a.collect()` → `let b=Vec::from_iter(a)`

@@ -6,21 +6,27 @@ mod bindings;
 mod borrows;
 mod branches;
 mod calls;
+mod chains;
+mod choices;
 mod closures;
 mod constants;
 mod formats;
+mod guesses;
 mod idioms;
 mod inline_items;
 mod inline_lets;
 mod iterators;
 mod literals;
 mod loops;
+mod macro_rules;
 mod matches;
+mod prints;
 mod punctuation;
 mod record;
 mod results;
 mod signatures;
 mod statements;
+mod texts;
 mod types;
 mod unused;
 pub mod whole_file;
@@ -39,6 +45,7 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         constants::RULES,
         inline_items::RULES,
         closures::RULES,
+        chains::RULES,
         loops::RULES,
         inline_lets::RULES,
         statements::RULES,
@@ -46,8 +53,10 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         signatures::RULES,
         borrows::RULES,
         results::RULES,
+        choices::RULES,
         branches::RULES,
         matches::RULES,
+        prints::RULES,
         formats::RULES,
         idioms::RULES,
         calls::RULES,
@@ -55,6 +64,9 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
         literals::RULES,
         bindings::RULES,
         aliases::RULES,
+        texts::RULES,
+        macro_rules::RULES,
+        guesses::RULES,
     ];
     FILES.iter().copied().flatten()
 }

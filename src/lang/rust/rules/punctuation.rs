@@ -368,7 +368,11 @@ fn empty_syntax(_: &Context, node: Node) -> Option<Edit> {
 /// `{a;()}` → `{a;}`, `return()` → `return`
 fn unit_tail(_: &Context, unit: Node) -> Option<Edit> {
     let is_needless = match unit.parent().kind() {
-        STMT_LIST => unit.is_after(&[L_CURLY, SEMICOLON]),
+        STMT_LIST => {
+            let last = unit.parent().children().take_while(|it| *it != unit).last();
+            let is_loop = |it: Node| matches!(it.kind(), FOR_EXPR | WHILE_EXPR);
+            unit.is_after(&[L_CURLY, SEMICOLON]) || last.and_then(Node::expr).is_some_and(is_loop)
+        }
         kind => kind == RETURN_EXPR && unit.is_before(&[SEMICOLON, COMMA, R_CURLY]),
     };
     (is_needless && unit.expr().is_none())

@@ -23,6 +23,8 @@ pub enum Stage {
     SameTypes,
     /// Bold: the result must only compile.
     Compiles,
+    /// The same, but only offered as moves.
+    Guess,
     /// As `Tidy`, but these would hide chances from the stages above.
     Join,
     /// As `SameTypes`, and as late as `Join`.
@@ -48,11 +50,12 @@ pub struct Finder {
 
 impl Stage {
     /// Those that work on marked names.
-    pub const OF_MOVES: [Self; 6] = [
+    pub const OF_MOVES: [Self; 7] = [
         Self::Tidy,
         Self::SameMir,
         Self::SameTypes,
         Self::Compiles,
+        Self::Guess,
         Self::Join,
         Self::JoinSameTypes,
     ];
@@ -61,7 +64,7 @@ impl Stage {
         match self {
             Self::SameMir => Some(Proof::SameMir),
             Self::SameTypes | Self::JoinSameTypes => Some(Proof::SameTypes),
-            Self::Compiles => Some(Proof::Compiles),
+            Self::Compiles | Self::Guess => Some(Proof::Compiles),
             Self::Open | Self::Tidy | Self::Join | Self::Close => None,
         }
     }
@@ -83,7 +86,7 @@ pub const fn safe(
 ) -> Rule {
     let phase = match finders.first() {
         Some(Finder {
-            stage: Stage::Tidy | Stage::SameMir | Stage::SameTypes | Stage::Compiles,
+            stage: Stage::Tidy | Stage::SameMir | Stage::SameTypes | Stage::Compiles | Stage::Guess,
             ..
         }) => Phase::Simplify,
         _ => Phase::Finish,

@@ -12,7 +12,7 @@ use crate::lang::rust::syntax::{Node, literal};
 pub const RULES: &[Rule] = &[
     safe(
         "unwrapping",
-        "Writes `?`, `unwrap`, `unwrap_or` or `matches!` for a `match` that does the same.",
+        "Writes `?`, `unwrap`, `unwrap_or`, `map_or` or `matches!` for a `match` that does the same.",
         &[
             (
                 "f(match v.first(){Some(a)=>a,_=>todo!()}).pow(2)",
@@ -23,6 +23,7 @@ pub const RULES: &[Rule] = &[
         &[
             SameTypes.on(&[MATCH_EXPR], unwrapping_match),
             SameTypes.on(&[MATCH_EXPR], matches),
+            SameTypes.on(&[MATCH_EXPR], map_or),
             SameTypes.on(&[TRY_EXPR], last_output),
         ],
     ),
@@ -103,6 +104,50 @@ fn unwrapping_match<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
         node,
         code![operand(value, Precedence::Postfix), tail, semicolon],
     ))
+}
+
+/// `match a.get(b){Some(c)=>c+1,_=>0}` → `a.get(b).map_or(0,|c|c+1)`
+fn map_or<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
+    // These give an `Option` itself, where a `match` would also take a reference to one.
+    const OPTIONS: &str =
+        "get first last pop next nth find position max min peek checked_sub checked_add";
+    let [value, arms] = node.split()?;
+    let [first, second] = arms.split()?;
+    let ([pattern, body], [other, fallback]) = (first.split()?, second.split()?);
+    let [_, inner] = pattern
+        .of(TUPLE_STRUCT_PAT)
+        .filter(|it| it.word() == "Some")?
+        .split()?;
+    let is_total = inner.descendants().all(|it| {
+        it.is_leaf()
+            || matches!(it.kind(), NAME | REF_PAT | TUPLE_PAT | WILDCARD_PAT)
+            || it.kind() == IDENT_PAT && cx.names().uses(it).is_some()
+    });
+    (is_total
+        && other.kind() == WILDCARD_PAT
+        && fallback.kind() == LITERAL
+        && cx.type_is(body, Type::is_primitive)
+        && node.parent().kind() != EXPR_STMT
+        && std_method(cx, value).is_some_and(|name| listed(OPTIONS, name))
+        && cx.methods_named("map_or").is_empty()
+        && cx.names().is_foreign(pattern)
+        && cx.drops_unseen(node)
+        && !cx.effects(body).jumps)
+        .then(|| {
+            Edit::replace(
+                node,
+                code![
+                    operand(value, Precedence::Postfix),
+                    ".map_or(",
+                    fallback,
+                    ",|",
+                    inner,
+                    "|",
+                    body,
+                    ")"
+                ],
+            )
+        })
 }
 
 /// `write!(a,"b")?;Ok(())` → `write!(a,"b")`, where the function's error is that of the stream.

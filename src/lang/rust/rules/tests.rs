@@ -8,9 +8,10 @@ use crate::core::rule::RuleId;
 use crate::core::shrink::{Gate, Options, Site};
 use crate::lang::rust::analysis::Program;
 use crate::lang::rust::analysis::types::{Bindings, Type};
+use crate::lang::rust::edit::{Context, apply};
 use crate::lang::rust::mir::without_marks;
 use crate::lang::rust::names::mark;
-use crate::lang::rust::rounds::{Candidate, Setting, tasks};
+use crate::lang::rust::rounds::{Candidate, Setting, proposals, tasks};
 use crate::lang::rust::syntax::Kind::IDENT_PAT;
 use crate::lang::rust::syntax::print::print;
 use crate::lang::rust::{Edition, parse};
@@ -78,6 +79,23 @@ fn rewritten(name: &str, source: &str) -> String {
     print(&current.tree.tokens, Edition::E2021)
 }
 
+/// Whether one edit of the rule makes `after`, or if that is `before`, whether it finds any.
+fn is_offered(name: &str, before: &str, after: &str) -> bool {
+    let tree = parse(before.as_bytes(), Edition::E2021).unwrap();
+    let (program, unknown) = (
+        Program::of(&tree, &Options::default(), false),
+        Bindings::default(),
+    );
+    let (cx, tasks) = (
+        Context::new(&tree, &program, &unknown, false),
+        tasks(&[Guess], false),
+    );
+    let edits = proposals(&cx, &tasks).filter(|(site, ..)| site.rewrite.name == name);
+    let mut results =
+        edits.map(|(_, edit, _)| print(&apply(&tree.tokens, edit.changes), tree.edition));
+    results.any(|it| it == after || before == after && it != before)
+}
+
 #[test]
 fn each_case_becomes_or_stays() {
     let mut failures = Vec::new();
@@ -86,6 +104,11 @@ fn each_case_becomes_or_stays() {
         .filter(|it| !it.rule.action.is_empty())
     {
         let (name, [before, after]) = (case.rule.id.name, case.programs());
+        if case.rule.action[0].stage == Guess {
+            let is_wrong = is_offered(name, &before, &after) == case.stays();
+            failures.extend(is_wrong.then(|| format!("{name}: {before}")));
+            continue;
+        }
         let result = rewritten(name, &before);
         if result != after || rewritten(name, &result) != result {
             failures.push(format!(

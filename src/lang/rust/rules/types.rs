@@ -380,15 +380,15 @@ fn tuple_struct<'t>(cx: &Context<'t>, list: Node<'t>) -> Option<Edit> {
         .map(|it| it == owner)
     };
     for (at, field) in fields.iter().enumerate() {
+        let tokens = cx.names().symbol(*field)?.tokens.iter();
+        let mut namesakes =
+            tokens.filter_map(|&at| cx.tree.leaf(at).parent().parent().of(RECORD_FIELD));
+        let is_shared =
+            namesakes.any(|it| it.parent() != list && it.parent().parent().kind() != VARIANT);
         for name in mentions(cx, *field)?
             .into_iter()
             .filter_map(|it| it.parent().parent().of(FIELD_EXPR))
         {
-            let is_shared = cx.tree.all(RECORD_FIELD).any(|it| {
-                it.parent() != list
-                    && it.parent().parent().kind() != VARIANT
-                    && field.name().is_some_and(|own| it.is_named(own.word()))
-            });
             let is_own = match name.expr().and_then(|value| cx.owner_name(value)) {
                 _ if owner != item => false,
                 Some(ty) if is_shared && !cx.program.mentions("Deref") => owner.is_named(&ty),
@@ -402,12 +402,7 @@ fn tuple_struct<'t>(cx: &Context<'t>, list: Node<'t>) -> Option<Edit> {
             };
         }
     }
-    for holder in cx
-        .tree
-        .root()
-        .descendants()
-        .filter(|it| matches!(it.kind(), RECORD_EXPR | RECORD_PAT))
-    {
+    for holder in cx.tree.all(RECORD_EXPR).chain(cx.tree.all(RECORD_PAT)) {
         let entries = holder.children().last()?;
         let named: Vec<Node> = entries.children().filter(|it| it.has(NAME_REF)).collect();
         let may_be_ours = named

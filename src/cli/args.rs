@@ -1,16 +1,18 @@
 //! The command line.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueHint, value_parser};
 
+use crate::core::golfer::Budget;
 use crate::core::shrink::Options;
 use crate::core::source::{Lang, Score};
 use crate::host::delivery::Delivery;
 use crate::host::hole::{JudgeName, Rules, Shard, checked_limit};
 use crate::host::languages::{Pack, Wishes};
+use crate::host::minimise::Request;
 use crate::host::report::Format;
 use crate::lang::python::Version;
 use crate::lang::python::pack::Packer;
@@ -80,6 +82,9 @@ Examples:
   golf gen myhole --lang rs --effort 5 --explain
   golf gen --write --shard 2/8                   Update an eighth of all holes")]
     Gen(Generate),
+    /// List the rules, or show one with its examples
+    #[command(after_help = "Examples:\n  golf rules\n  golf rules rename")]
+    Rules { rule: Option<String> },
     /// Run solutions on their cases, and hold them to their budgets
     #[command(after_help = "\
 Examples:
@@ -142,8 +147,17 @@ pub struct Search {
     #[arg(long)]
     pub explain: bool,
     /// Turn a rule off; `golf rules` lists them
-    #[arg(long, value_name = "RULE")]
+    #[arg(long, value_name = "RULE", value_parser = super::rules::known)]
     pub skip: Vec<String>,
+    /// Look for any program that passes, and check it on cases that the search never saw
+    #[arg(long)]
+    pub search: bool,
+    /// How long to search, in seconds or as in 10m and 8h [default: --effort counts candidates]
+    #[arg(long = "for", value_name = "TIME", requires = "search", value_parser = parse_time)]
+    pub time: Option<Duration>,
+    /// Seeds the search's choices and its fresh cases [default: 0]
+    #[arg(long, value_name = "N", requires = "search")]
+    pub seed: Option<u64>,
 }
 
 /// How solutions are built and started.
@@ -178,10 +192,10 @@ pub struct Min {
     #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
     pub generator: Option<String>,
     /// Keep what importers can see
-    #[arg(long)]
+    #[arg(long, conflicts_with = "search")]
     pub library: bool,
     /// Keep this entry point, with its parameters and all that it reaches
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", conflicts_with = "search")]
     pub keep: Vec<String>,
     /// Make one file of the program and its own modules, packages or crates
     #[arg(long)]
@@ -223,6 +237,12 @@ pub struct Hint {
     /// Add hints that only cases can vouch for
     #[arg(long)]
     pub bold: bool,
+    /// Add hints from a search, which hold only for inputs like the cases'
+    #[arg(long)]
+    pub search: bool,
+    /// Also verify on inputs from this shell command, which is given a seed
+    #[arg(long, value_name = "CMD", value_hint = ValueHint::CommandString)]
+    pub generator: Option<String>,
     /// How to print the hints
     #[arg(long, value_enum, default_value_t)]
     pub format: HintFormat,
@@ -433,6 +453,21 @@ fn parse_seconds(text: &str) -> Result<Duration, String> {
 }
 
 impl Search {
+    /// A search's time counts from now.
+    pub fn request(&self, score: Score) -> Request<'_> {
+        Request {
+            wishes: self.wishes(score),
+            options: self.options(score),
+            admits: &|_| Ok(true),
+            bold: self.search,
+            skipped: &self.skip,
+            search: self.search.then(|| Budget {
+                time: self.time.map(|time| (Instant::now(), time)),
+                seed: self.seed.unwrap_or(0),
+            }),
+        }
+    }
+
     pub fn wishes(&self, score: Score) -> Wishes {
         Wishes {
             pack: self.pack,
@@ -450,4 +485,19 @@ impl Search {
             ..Options::default()
         }
     }
+}
+
+/// Seconds, or a number and `s`, `m` or `h`.
+fn parse_time(text: &str) -> Result<Duration, &'static str> {
+    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("", 1.0)];
+    let in_unit = |(unit, seconds): (&str, f64)| {
+        Some(text.strip_suffix(unit)?.parse::<f64>().ok()? * seconds)
+    };
+    let seconds = units
+        .into_iter()
+        .find_map(in_unit)
+        .filter(|it| *it > 0.0 && *it < 1e9);
+    seconds
+        .map(Duration::from_secs_f64)
+        .ok_or("expected seconds above 0, or a time such as 10m or 8h")
 }

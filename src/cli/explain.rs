@@ -29,13 +29,20 @@ pub fn sizes(code: &[u8]) -> String {
 /// The end of a summary.
 pub fn evidence(evidence: &Evidence) -> String {
     let known = counted(evidence.cases, "case");
-    match *evidence {
+    let verified = match *evidence {
         Evidence { unseen: 1.., .. } => {
             format!(", verified on {known} and {} unseen", evidence.unseen)
         }
         Evidence { cases: 1.., .. } => format!(", verified on {known}"),
         Evidence { tested: true, .. } => ", verified".to_owned(),
         _ => String::new(),
+    };
+    match evidence.candidates {
+        0 => verified,
+        count => format!(
+            "{verified}, after a search of {}",
+            counted(count, "candidate")
+        ),
     }
 }
 
@@ -128,7 +135,7 @@ pub fn remarks(name: &str, polished: &Polished, search: &Search) {
         .filter(|(rewrite, _)| rewrite.bold)
         .map(|(rewrite, _)| rewrite.name)
         .collect();
-    if !bold.is_empty() {
+    if !bold.is_empty() && !search.search {
         output::say(format!("{name}: bold rewrites used: {}", bold.join(", ")));
     }
     let backed_out: Vec<&str> = polished

@@ -17,6 +17,7 @@ use crate::host::files;
 use crate::host::generate::{Generation, Shelf, Stored};
 use crate::host::hole::{Hole, Project, SourceFile, Suite};
 use crate::host::judge::{Judge, Verdict};
+use crate::host::minimise::Evidence;
 use crate::host::report::{describe_failure, render_table};
 use crate::host::toolchain::Toolchains;
 
@@ -100,12 +101,13 @@ impl Job<'_> {
         };
         let (search, score) = (&args.search, self.score());
         let progress = Progress::start(&self.title(), 0);
-        let settings = (
-            search.wishes(score),
-            search.options(score),
-            &search.skip[..],
-        );
-        let generation = Generation::prepare(judge, self.suite, templates, settings, &progress)?;
+        let generation = Generation::prepare(
+            judge,
+            self.suite,
+            templates,
+            search.request(score),
+            &progress,
+        )?;
         output::warn_once_if_unconfined();
         let shelf = folder.map(|folder| generation.shelf(hole, folder));
         let outlet = Outlet {
@@ -114,9 +116,14 @@ impl Job<'_> {
             prints: !args.write && !args.all && args.output.is_none(),
         };
         let rescue = outlet.clone();
-        progress.on_interrupt(score, Arc::new(move |best| rescue.emit_unfinished(best)));
+        let is_live = search.search && args.output.as_deref().is_some_and(files::is_replaceable);
+        progress.follow(
+            score,
+            Arc::new(move |best| rescue.emit_unfinished(best)),
+            is_live,
+        );
 
-        let (standings, winner) = generation.run(&progress)?;
+        let (standings, winner, evidence) = generation.run(&progress)?;
         let verdicts = args.all.then(|| generation.verdicts(&standings, &progress));
         drop(progress);
         if let Some(verdicts) = verdicts {
@@ -126,7 +133,7 @@ impl Job<'_> {
             return self.explain_defeat(&standings, &generation);
         };
         let written = outlet.emit(winner.polished.code())?;
-        self.summarise(&winner, standings.len(), &written);
+        self.summarise(&winner, standings.len(), evidence, &written);
         Ok(self.hold_to_budget(winner.polished.code()))
     }
 
@@ -146,7 +153,7 @@ impl Job<'_> {
         self.suite.hole.budget_for(&file, self.lang)
     }
 
-    fn summarise(&self, winner: &Winner, variants: usize, written: &str) {
+    fn summarise(&self, winner: &Winner, variants: usize, evidence: Evidence, written: &str) {
         let (title, polished) = (self.title(), &winner.polished);
         if self.args.search.explain {
             output::say(explain::choices(winner));
@@ -161,7 +168,11 @@ impl Job<'_> {
             counted(variants, "variant"),
         );
         output::say(format!(
-            "{title}: {sizes}, verified, the best of {variants}{written}"
+            "{title}: {sizes}{}, the best of {variants}{written}",
+            explain::evidence(&Evidence {
+                tested: true,
+                ..evidence
+            })
         ));
     }
 

@@ -10,14 +10,14 @@ use serde_json::json;
 use super::args::{Hint as Arguments, HintFormat};
 use super::progress::Warnings;
 use super::{Status, output};
+use crate::core::golfer::Budget;
 use crate::core::shrink::Options;
-use crate::core::source::{Lang, SourceError};
+use crate::core::source::SourceError;
 use crate::core::text::{counted, visible};
 use crate::host::hint::{Hint, Hints, hints};
-use crate::host::languages::{Pack, Wishes};
+use crate::host::languages::{Pack, Wishes, all_rules};
 use crate::host::minimise::{Flags, Grounds, Request};
 use crate::host::toolchain::Toolchains;
-use crate::lang::{python, rust};
 
 /// How many characters of a long line are shown on each side of an edit.
 const CONTEXT: usize = 30;
@@ -30,13 +30,18 @@ pub fn run(args: &Arguments, toolchains: &Toolchains) -> Result<Status> {
         cold: args.running.cold,
         cases: args.cases.as_deref(),
         test: None,
-        generator: None,
-        needs_evidence: args.bold,
+        generator: args.generator.as_deref(),
+        needs_evidence: args.bold || args.search,
+        assumes_no_input: args.search,
     };
     let grounds = Grounds::find(flags, &file, toolchains, &Warnings)?;
     ensure!(
         grounds.has_cases() || !args.bold,
         "--bold needs --cases or a hole around the file, since nothing else can vouch for its hints"
+    );
+    ensure!(
+        grounds.has_cases() || !args.search,
+        "--search needs --cases, --generator or a hole around the file, since it may take input"
     );
     if grounds.has_cases() {
         output::warn_once_if_unconfined();
@@ -54,24 +59,21 @@ pub fn run(args: &Arguments, toolchains: &Toolchains) -> Result<Status> {
             score,
             ..Options::default()
         },
-        bold: args.bold,
+        bold: args.bold || args.search,
         skipped: &[],
+        search: args.search.then(Budget::default),
     };
     let found = hints(&request, &grounds, &Warnings)?;
     let name = file.path.display().to_string();
     match args.format {
         HintFormat::Json => output::print_bytes(format!("{:#}\n", as_json(&found)).as_bytes())?,
         HintFormat::Text => {
-            let rules = if file.lang == Lang::Rs {
-                rust::rules()
-            } else {
-                python::rules()
-            };
+            let mut rules = all_rules();
+            rules.retain(|it| ["any", file.lang.extension()].contains(&it.language));
             let mut explained = Vec::new();
             for hint in &found.hints {
-                let rule = rules
-                    .iter()
-                    .find(|rule| rule.id == hint.edit.rule && !explained.contains(&rule.id));
+                let listed = rules.iter().find(|it| it.rule.id == hint.edit.rule);
+                let is_new = !explained.contains(&hint.edit.rule);
                 explained.push(hint.edit.rule);
                 let saving = counted(hint.saves, score.unit());
                 output::print_styled(&as_text(
@@ -79,7 +81,8 @@ pub fn run(args: &Arguments, toolchains: &Toolchains) -> Result<Status> {
                     &found.text,
                     &name,
                     &saving,
-                    rule.map(|it| it.summary),
+                    listed.map_or("safe", |it| it.trust),
+                    listed.filter(|_| is_new).map(|it| it.rule.summary),
                 ))?;
             }
         }
@@ -117,10 +120,21 @@ fn as_json(Hints { text, hints, .. }: &Hints) -> serde_json::Value {
     json!({"schema": 1, "hints": hints.iter().map(record).collect::<Vec<_>>()})
 }
 
-fn as_text(hint: &Hint, text: &str, name: &str, saving: &str, summary: Option<&str>) -> String {
+fn as_text(
+    hint: &Hint,
+    text: &str,
+    name: &str,
+    saving: &str,
+    trust: &str,
+    summary: Option<&str>,
+) -> String {
     let (bold, rule) = (Style::new().bold(), hint.edit.rule);
     let (line, column) = position(text, hint.span().start);
-    let trust = if rule.bold { ", bold" } else { "" };
+    let trust = if rule.bold {
+        format!(", {trust}")
+    } else {
+        String::new()
+    };
     let mut shown = format!(
         "{bold}hint: saves {saving}{bold:#} [{}{trust}]\n    --> {}:{line}:{column}\n",
         rule.name,

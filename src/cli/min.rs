@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 use super::args::Min;
@@ -15,6 +15,7 @@ use crate::core::shrink::Options;
 use crate::core::text::counted;
 use crate::host::delivery::Parcel;
 use crate::host::files;
+use crate::host::hole::Hole;
 use crate::host::languages::Wishes;
 use crate::host::minimise::{
     Flags, Grounds, Minimised, Request, Task, importer_of, minimise, plan,
@@ -39,10 +40,16 @@ pub fn run(args: &Min, toolchains: &Toolchains) -> Result<Status> {
     // The largest go first, so that no core is left with one at the end.
     let mut queue: Vec<_> = tasks.iter().enumerate().collect();
     queue.sort_by_cached_key(|(_, task)| Reverse(task.source.metadata().map_or(0, |it| it.len())));
-    let results: BTreeMap<_, _> = (queue.into_iter().par_bridge())
-        .map(|(index, task)| (index, run_task(args, toolchains, task, &tasks, shown)))
-        .inspect(|_| progress.tick())
-        .collect();
+    let run = |(index, task)| {
+        let result = run_task(args, toolchains, task, &tasks, shown);
+        progress.tick();
+        (index, result)
+    };
+    // One search uses every core.
+    let results: BTreeMap<_, _> = match args.search.search {
+        true => queue.into_iter().map(run).collect(),
+        false => queue.into_iter().par_bridge().map(run).collect(),
+    };
     drop(progress);
 
     let mut status = Status::Good;
@@ -69,7 +76,10 @@ fn run_task<'a>(
     progress: Option<&Progress>,
 ) -> Result<Done<'a>> {
     let watcher = progress.map_or(&Warnings as &dyn Watcher, |progress| progress);
-    let file = output::read_source(&task.source, args.lang)?;
+    let file = match args.search.search {
+        true => output::read_solution(&task.source, args.lang, &Hole::rules_around(&task.source))?,
+        false => output::read_source(&task.source, args.lang)?,
+    };
     let parcel =
         (args.delivery()).prepare(file, task.destination.as_deref(), toolchains, watcher)?;
     let flags = Flags {
@@ -82,12 +92,19 @@ fn run_task<'a>(
         cases: args.cases.as_deref(),
         test: args.test.as_deref(),
         generator: args.generator.as_deref(),
-        needs_evidence: args.bold,
+        needs_evidence: args.bold || args.search.search,
+        assumes_no_input: args.search.search,
     };
     let grounds = Grounds::find(flags, &parcel.file, toolchains, watcher)?;
     ensure!(
         grounds.has_evidence() || !args.bold,
         "--bold needs --cases or --test, since nothing else can vouch for its rewrites"
+    );
+    ensure!(
+        grounds.has_cases() || !args.search.search,
+        "{}: --search needs --cases or --generator for a program that may take input; \
+         if it takes none, give --cases a folder with an empty 1.in",
+        task.source.display()
     );
     if grounds.has_cases() {
         output::warn_once_if_unconfined();
@@ -103,23 +120,39 @@ fn run_task<'a>(
                 destination.as_deref().filter(|_| is_safe),
             )
         };
-        progress.on_interrupt(score, Arc::new(rescue));
+        let is_live = args.search.search
+            && task
+                .destination
+                .as_deref()
+                .is_some_and(files::is_replaceable);
+        progress.follow(score, Arc::new(rescue), is_live);
     }
     let importer = (!args.library && !args.bundle)
         .then(|| importer_of(task, tasks))
         .flatten();
+    if let Some(reason) = importer
+        .as_ref()
+        .filter(|_| args.search.search && task.is_in_place())
+    {
+        bail!(
+            "{}: --search keeps only what the cases use, but {reason}; write the result elsewhere",
+            task.source.display()
+        );
+    }
+    let importer = importer.filter(|_| !args.search.search);
+    let plain = args.search.request(score);
     let request = Request {
         wishes: Wishes {
             python: args.target,
-            ..args.search.wishes(score)
+            ..plain.wishes
         },
         options: parcel.adapt(Options {
             library: importer.is_some(),
-            ..args.search.options(score)
+            ..plain.options
         }),
         admits: &|code| parcel.admits(code),
-        bold: args.bold,
-        skipped: &args.search.skip,
+        bold: args.bold || plain.bold,
+        ..plain
     };
     let destination = task.destination.as_deref();
     let minimised = minimise(&request, &grounds, destination, watcher);

@@ -10,6 +10,7 @@ mod output;
 mod play;
 mod progress;
 mod report;
+mod rules;
 mod small_commands;
 mod watch;
 
@@ -68,6 +69,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
         Command::Check(args) => check::run(&args, toolchains),
         Command::Hint(args) => hint::run(&args, toolchains),
         Command::Min(args) => min::run(&args, toolchains),
+        Command::Rules { rule } => rules::run(rule.as_deref()),
         Command::Watch(args) => watch::run(&args, toolchains),
         Command::Report(args) => report::run(&args),
         Command::Play(args) => small_commands::play(&args),

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 
 use super::output;
 use crate::core::problem::{Best, Watcher};
@@ -21,8 +21,8 @@ pub type Outlet = Arc<dyn Fn(&Best) -> Result<()> + Send + Sync>;
 pub struct Progress {
     bar: ProgressBar,
     title: String,
-    /// What counts, and what is done with the best on Ctrl-C.
-    rescue: Mutex<Option<(Score, Outlet)>>,
+    /// What counts, what is done with the best, and whether also before any Ctrl-C.
+    rescue: Mutex<Option<(Score, Outlet, bool)>>,
 }
 
 impl Progress {
@@ -44,20 +44,29 @@ impl Progress {
         self.bar.inc(1);
     }
 
-    pub fn on_interrupt(&self, score: Score, outlet: Outlet) {
-        *self.rescue.lock().expect("no holder panics") = Some((score, outlet));
+    pub fn follow(&self, score: Score, outlet: Outlet, is_live: bool) {
+        *self.rescue.lock().expect("no holder panics") = Some((score, outlet, is_live));
     }
 
     fn show(&self, prefix: String, steps: usize) {
         let layout = if steps > 1 {
             "{spinner} {prefix} [{bar:24}] {pos}/{len} {count} {msg}"
         } else {
-            "{spinner} {prefix} {elapsed} {count} {msg}"
+            "{spinner} {prefix} {elapsed} {tried}{count} {msg}"
         };
         let style = ProgressStyle::with_template(layout).expect("a valid template");
+        let tried = |state: &ProgressState, out: &mut dyn std::fmt::Write| {
+            if state.pos() > 0 {
+                let _ = write!(out, "{} candidates ", state.pos());
+            }
+        };
         let count = |_: &_, out: &mut dyn std::fmt::Write| _ = out.write_str(&notice::under_way());
-        self.bar
-            .set_style(style.with_key("count", count).progress_chars("=> "));
+        self.bar.set_style(
+            style
+                .with_key("count", count)
+                .with_key("tried", tried)
+                .progress_chars("=> "),
+        );
         self.bar.set_prefix(prefix);
         self.bar.set_length(steps as u64);
         self.bar.set_position(0);
@@ -75,10 +84,14 @@ impl Watcher for Progress {
 
     fn best(&self, best: Option<&Best>) {
         let rescue = self.rescue.lock().expect("no holder panics").clone();
-        let Some((best, (score, outlet))) = best.cloned().zip(rescue) else {
+        let Some((best, (score, outlet, is_live))) = best.cloned().zip(rescue) else {
             self.bar.set_message("");
             return process::on_interrupt(None);
         };
+        if is_live && best.is_confirmed {
+            // The last write reports any fault.
+            let _ = outlet(&best);
+        }
         let size = score.of(&best.code);
         self.bar.set_message(format!("best so far: {size}"));
         if self.bar.is_hidden() && self.bar.elapsed() > LONG_SEARCH {

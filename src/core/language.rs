@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::golfer::Dialect;
 use super::rule::Move;
 use super::search::{Accept, Polished};
 use super::shrink::{Gate, Options, Shrunk, Site};
@@ -26,7 +27,7 @@ pub struct Packing<'a> {
 }
 
 /// The defaults suit a language that has no parser here.
-pub trait Language: Sync {
+pub trait Language: Dialect {
     /// Applies the rules that `gate` admits. The result is never longer than `source`.
     fn shrink(&self, source: &[u8], _: &Options, _: &Gate) -> Result<Shrunk, SourceError> {
         Ok(Shrunk::unchanged(source))
@@ -78,3 +79,5 @@ pub trait Language: Sync {
 pub struct Unparsed;
 
 impl Language for Unparsed {}
+
+impl Dialect for Unparsed {}

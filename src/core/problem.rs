@@ -21,6 +21,11 @@ pub trait Oracle: Sync {
         Ok(true)
     }
 
+    /// The last and strictest check of a searched program. How many cases it passed, if all.
+    fn certify(&self, _code: &[u8]) -> Result<Option<usize>> {
+        Ok(Some(0))
+    }
+
     fn has_unseen_cases(&self) -> bool {
         false
     }
@@ -85,9 +90,21 @@ impl<'a> Problem<'a> {
 
     /// Whether accepted `code` also passes unseen cases. If not, all must be screened again.
     pub fn confirms(&self, code: &[u8]) -> Result<bool> {
-        if self.oracle.confirm(code)? {
-            self.offer(code, true);
-            return Ok(true);
+        let is_confirmed = self.oracle.confirm(code)?;
+        self.settle(code, is_confirmed);
+        Ok(is_confirmed)
+    }
+
+    /// See [`Oracle::certify`].
+    pub fn certifies(&self, code: &[u8]) -> Result<Option<usize>> {
+        let count = self.oracle.certify(code)?;
+        self.settle(code, count.is_some());
+        Ok(count)
+    }
+
+    fn settle(&self, code: &[u8], is_right: bool) {
+        if is_right {
+            return self.offer(code, true);
         }
         let mut state = self.state();
         state.answers.retain(|_, accepted| !*accepted);
@@ -96,7 +113,6 @@ impl<'a> Problem<'a> {
         if state.best.take_if(is_refuted).is_some() {
             self.watcher.best(None);
         }
-        Ok(false)
     }
 
     /// Asks for proposals until one is confirmed. `None` if they run out, or [`ROUNDS`] fail.

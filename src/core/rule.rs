@@ -65,6 +65,19 @@ pub struct Move {
 }
 
 impl Move {
+    /// Whether its edits are in order and apart, as a guess's may not be.
+    pub fn is_orderly(&self) -> bool {
+        self.edits
+            .is_sorted_by(|(one, _), (next, _)| one.end <= next.start)
+    }
+
+    pub fn is_apart_from(&self, other: &Self) -> bool {
+        let apart = |(one, _): &(Range<usize>, String)| {
+            (other.edits.iter()).all(|(it, _)| one.end <= it.start || it.end <= one.start)
+        };
+        self.edits.iter().all(apart)
+    }
+
     pub fn apply(&self, source: &str) -> String {
         let mut text = source.to_owned();
         for (place, replacement) in self.edits.iter().rev() {

@@ -37,6 +37,8 @@ pub struct Options {
     pub skipped: Vec<String>,
     /// Moves that tie or lose, once layout and names are set aside, are not wanted.
     pub only_gains: bool,
+    /// Names of one letter stay, so that a search knows a place again.
+    pub keeps_letters: bool,
     /// What runs showed of each variable, to be taken as proved. Only cases can vouch for it.
     pub observed: BTreeMap<String, Seen>,
 }

@@ -98,6 +98,11 @@ pub fn are_one(a: &Path, b: &Path) -> bool {
         .is_ok_and(|a| b.canonicalize().is_ok_and(|b| a == b))
 }
 
+/// Whether writing it again replaces what was written, as it does not for a pipe.
+pub fn is_replaceable(path: &Path) -> bool {
+    path.is_file() || !path.exists()
+}
+
 pub fn is_executable(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
+use crate::core::golfer::Budget;
 use crate::core::problem::{Oracle, Problem, Watcher};
 use crate::core::search::{Entrant, Shrinker, Standings, Tournament, Winner};
 use crate::core::shrink::Options;
@@ -14,7 +15,9 @@ use crate::host::files;
 use crate::host::hole::{Hole, SourceFile, Suite};
 use crate::host::judge::{Failure, Judge, Verdict};
 use crate::host::languages::{Wishes, Workbench};
+use crate::host::minimise::{Evidence, Request};
 use crate::host::oracle::CaseOracle;
+use crate::host::search::search;
 
 /// One hole in one language, ready to be searched.
 pub struct Generation<'a> {
@@ -22,6 +25,7 @@ pub struct Generation<'a> {
     oracle: CaseOracle<'a>,
     options: Options,
     skipped: &'a [String],
+    search: Option<Budget>,
     entrants: Vec<Entrant>,
 }
 
@@ -30,7 +34,13 @@ impl<'a> Generation<'a> {
         judge: Judge<'a>,
         suite: Suite<'a>,
         templates: &[&SourceFile],
-        (wishes, options, skipped): (Wishes, Options, &'a [String]),
+        Request {
+            wishes,
+            options,
+            skipped,
+            search,
+            ..
+        }: Request<'a>,
         watcher: &dyn Watcher,
     ) -> Result<Self> {
         let python = suite.hole.manifest.python;
@@ -38,9 +48,15 @@ impl<'a> Generation<'a> {
         watcher.stage("gathering cases", 0);
         let supply = move |count, seed| suite.fresh(count, seed);
         let supply = suite.makes_fresh_cases().then(|| Box::new(supply) as _);
+        let mut oracle = CaseOracle::new(judge, suite.cases(0, 1)?, supply);
+        if let Some(budget) = search {
+            oracle = (oracle.for_search(budget.seed))
+                .with_context(|| format!("hole `{}`", suite.hole.name))?;
+        }
         let mut generation = Self {
+            search,
             workbench,
-            oracle: CaseOracle::new(judge, suite.cases(0, 1)?, supply),
+            oracle,
             options: Options {
                 entry_points: judge.rules.judge.entry_points(),
                 may_crash: judge.rules.judge.ignores_exit_status(),
@@ -65,7 +81,10 @@ impl<'a> Generation<'a> {
         }
     }
 
-    pub fn run(&self, watcher: &dyn Watcher) -> Result<(Standings<'_>, Option<Winner<'_>>)> {
+    pub fn run(
+        &self,
+        watcher: &dyn Watcher,
+    ) -> Result<(Standings<'_>, Option<Winner<'_>>, Evidence)> {
         let shrinker = &self.shrinker();
         let problem = &Problem::new(&self.oracle, watcher, self.options.score);
         let tournament = Tournament {
@@ -76,13 +95,28 @@ impl<'a> Generation<'a> {
         let variants = self.entrants.iter().map(|it| it.variants_tried(shrinker));
         let variants = variants.sum();
         let mut standings = Standings::new();
-        let winner = problem.solve(|| {
+        let mut winner = problem.solve(|| {
             watcher.stage("trying variants", variants);
             standings = tournament.heats()?;
             watcher.stage("shrinking the smallest", 0);
             tournament.finals(&standings)
         })?;
-        Ok((standings, winner))
+        let mut evidence = Evidence::default();
+        if let Some((budget, winner)) = self.search.zip(winner.as_mut()) {
+            let source = winner.entrant.template.render(&winner.picks);
+            let start = winner.polished.clone();
+            let golfed = search(
+                shrinker,
+                (problem, &self.oracle),
+                source.as_bytes(),
+                start,
+                budget,
+            )?;
+            (winner.polished, evidence.candidates) = (golfed.polished, golfed.candidates);
+            evidence.cases = self.oracle.judge.rules.count(&self.oracle.known());
+            evidence.unseen = golfed.unseen.unwrap_or(self.oracle.unseen_count());
+        }
+        Ok((standings, winner, evidence))
     }
 
     pub fn verdicts(&self, standings: &Standings, watcher: &dyn Watcher) -> Result<Vec<Verdict>> {

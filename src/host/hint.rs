@@ -2,15 +2,18 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
-use crate::core::problem::{Oracle, Watcher};
+use crate::core::golfer::Golfer;
+use crate::core::problem::{Oracle, Problem, Watcher};
 use crate::core::rule::Move;
+use crate::core::search::Shrinker;
 use crate::core::shrink::{Gate, Options};
 use crate::core::source::{Score, decode_text};
 use crate::host::languages::Workbench;
 use crate::host::minimise::{Grounds, Request};
+use crate::host::sieve::CaseSieve;
 
 /// Each move is checked against the whole file, so the work grows with the square of its size.
 const LARGEST_SOURCE: usize = 64 << 10;
@@ -80,9 +83,23 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
         (saves > 0 && !options.skipped.iter().any(|name| name == edit.rule.name))
             .then_some(Hint { edit, saves })
     };
-    let mut offered: Vec<Hint> = (language.moves(&text, &options, request.bold).into_iter())
-        .filter_map(price)
-        .collect();
+    let mut moves = language.moves(&text, &options, request.bold);
+    if let Some((budget, cases)) = request.search.zip(cases.as_ref()) {
+        (cases.can_vouch_for_search()).with_context(|| file.path.display().to_string())?;
+        let shrinker = Shrinker {
+            language: &*language,
+            options: Options {
+                verified: true,
+                ..options.clone()
+            },
+            bold: true,
+            skipped: request.skipped,
+        };
+        let problem = Problem::new(cases, watcher, options.score);
+        let sieve = CaseSieve::new(cases, &file.code)?;
+        moves.extend(Golfer::new(&shrinker, &problem, &sieve, budget).hints(&text)?);
+    }
+    let mut offered: Vec<Hint> = moves.into_iter().filter_map(price).collect();
     offered.sort_by_key(|hint| (std::cmp::Reverse(hint.saves), hint.edit.rule.bold));
 
     let passes = |hint: &Hint| {

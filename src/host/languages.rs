@@ -2,14 +2,16 @@
 
 use anyhow::{Context, Result, anyhow};
 
+use crate::core::golfer;
 use crate::core::language::{Language, Unparsed};
+use crate::core::rule::Rule;
 use crate::core::shrink::Options;
 use crate::core::source::{Lang, Score, SourceError};
 use crate::host::hole::SourceFile;
 use crate::host::judge::Judge;
 use crate::host::toolchain::{self, Rustc};
 use crate::lang::python::pack::Packer;
-use crate::lang::python::{Interpreter, Python, Version, target};
+use crate::lang::python::{self, Interpreter, Python, Version, target};
 use crate::lang::rust::{self, Rust};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,6 +28,37 @@ pub struct Wishes {
     pub score: Score,
     /// The newest Python that it may need, if that is older than the interpreter.
     pub python: Option<Version>,
+}
+
+/// A rule as users are told of it.
+pub struct Listed {
+    pub rule: Rule,
+    pub language: &'static str,
+    pub trust: &'static str,
+}
+
+pub fn all_rules() -> Vec<Listed> {
+    let groups = [
+        ("py", python::rules(), python::search::rules()),
+        ("rs", rust::rules(), rust::search::rules()),
+        ("any", Vec::new(), golfer::rules()),
+    ];
+    let mut all = Vec::new();
+    for (language, rules, searched) in groups {
+        let trusted = rules
+            .into_iter()
+            .map(|it| (it, if it.id.bold { "bold" } else { "safe" }));
+        let mut rules: Vec<_> = trusted
+            .chain(searched.into_iter().map(|it| (it, "searched")))
+            .collect();
+        rules.sort_by_key(|(rule, trust)| (*trust == "searched", rule.id));
+        all.extend(rules.into_iter().map(|(rule, trust)| Listed {
+            rule,
+            language,
+            trust,
+        }));
+    }
+    all
 }
 
 /// A language, and what tells whether its programs compile.

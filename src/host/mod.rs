@@ -15,5 +15,7 @@ pub mod notice;
 pub mod oracle;
 pub mod process;
 pub mod report;
+pub mod search;
+mod sieve;
 pub mod toolchain;
 pub mod watch;

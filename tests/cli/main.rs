@@ -12,6 +12,7 @@ mod min;
 mod nothing_lost;
 mod play;
 mod report;
+mod search;
 mod support;
 mod traps;
 mod unruly;

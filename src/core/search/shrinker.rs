@@ -104,14 +104,39 @@ impl Shrinker<'_> {
 
     /// Shrinks and packs `source`, never to more than it was. `None` if no form of it is accepted.
     pub fn polish(&self, path: &Path, source: &[u8], accept: Accept) -> Result<Option<Polished>> {
+        let mut banned = Banned::with_rules(self.skipped);
+        let Some(mut polished) = self.shrink(path, source, accept, &mut banned)? else {
+            return Ok(None);
+        };
+        let packing = Packing {
+            options: &self.options,
+            source,
+            allowed: &|site| (self.bold || !site.rewrite.bold) && banned.allows(site),
+            accept,
+        };
+        self.language.pack(&packing, &mut polished)?;
+        Ok(Some(polished))
+    }
+
+    /// The same, with no packing.
+    pub fn plain(&self, path: &Path, source: &[u8], accept: Accept) -> Result<Option<Polished>> {
+        self.shrink(path, source, accept, &mut Banned::with_rules(self.skipped))
+    }
+
+    fn shrink(
+        &self,
+        path: &Path,
+        source: &[u8],
+        accept: Accept,
+        banned: &mut Banned,
+    ) -> Result<Option<Polished>> {
         let shrink = |gate: &Gate| {
             let shrunk = self.language.shrink(source, &self.options, gate);
             shrunk.map_err(|error| error.in_file(path))
         };
-        let mut banned = Banned::with_rules(self.skipped);
-        let mut best = shrink_until_accepted(shrink, false, accept, &mut banned)?;
+        let mut best = shrink_until_accepted(shrink, false, accept, banned)?;
         if self.bold {
-            let bold = shrink_until_accepted(shrink, true, accept, &mut banned)?;
+            let bold = shrink_until_accepted(shrink, true, accept, banned)?;
             best = best
                 .into_iter()
                 .chain(bold)
@@ -122,17 +147,9 @@ impl Shrinker<'_> {
             None if accept(source)? => Shrunk::unchanged(source),
             None => return Ok(None),
         };
-        let mut polished = Polished {
+        Ok(Some(Polished {
             backed_out: banned.rewrites(),
             ..Polished::plain(shrunk)
-        };
-        let packing = Packing {
-            options: &self.options,
-            source,
-            allowed: &|site| (self.bold || !site.rewrite.bold) && banned.allows(site),
-            accept,
-        };
-        self.language.pack(&packing, &mut polished)?;
-        Ok(Some(polished))
+        }))
     }
 }

@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow};
 use rayon::prelude::*;
+use regex::Regex;
 
 use super::cases::Input;
 use super::judge_name::JudgeName;
@@ -13,6 +15,14 @@ use crate::core::text::shell_word;
 use crate::host::notice::Count;
 use crate::host::process::{Command, MIB, Outcome, Streams};
 use crate::host::toolchain::Toolchains;
+
+const TOGETHER_FROM: usize = 8;
+const SEEDS_IN_A_PROCESS: usize = 500;
+
+/// An interpreter, and then a script with plain arguments.
+static PYTHON_SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"^([^\s=]*python[\d.]*) +([^-\s][^|&;<>()`$#\n]*)$").expect("a valid pattern")
+});
 
 /// A trusted line for the shell.
 #[derive(Clone, Debug)]
@@ -69,6 +79,9 @@ impl OwnCommand {
         first_seed: u64,
     ) -> Result<Vec<Input>> {
         let made = Count::start("inputs made", count);
+        if let Some(inputs) = self.generate_together(toolchains, judge, count, first_seed, &made) {
+            return Ok(inputs);
+        }
         let generate = |index: usize| {
             let seed = first_seed.wrapping_add(index as u64);
             let input = self.generate(toolchains, judge, seed);
@@ -76,5 +89,50 @@ impl OwnCommand {
             input.with_context(|| format!("seed {seed}"))
         };
         (0..count).into_par_iter().map(generate).collect()
+    }
+
+    /// Starting Python is most of what a generator script takes, so one process runs many seeds.
+    /// `None` unless that gives what a run of its own gives.
+    fn generate_together(
+        &self,
+        toolchains: &Toolchains,
+        judge: JudgeName,
+        count: usize,
+        first_seed: u64,
+        made: &Count,
+    ) -> Option<Vec<Input>> {
+        let parts = PYTHON_SCRIPT
+            .captures(&self.line)
+            .filter(|_| count >= TOGETHER_FROM)?;
+        let driver = Self {
+            line: format!(
+                "{} -c {} {}",
+                &parts[1],
+                shell_word(include_str!("generate.py")),
+                &parts[2]
+            ),
+            time: self.time * 10,
+            ..self.clone()
+        };
+        let generate = |seeds: &[u64]| {
+            let list: String = seeds.iter().map(|seed| format!("{seed} ")).collect();
+            let outcome = driver.run(toolchains, &list.into_bytes().into()).ok()?;
+            let (mut rest, mut inputs) = (&outcome.stdout[..], Vec::new());
+            for _ in seeds {
+                let (length, after) = rest.split_at(rest.iter().position(|it| *it == b'\n')?);
+                let (printed, after) =
+                    after[1..].split_at_checked(str::from_utf8(length).ok()?.parse().ok()?)?;
+                inputs.push(Input::parse(judge, printed.to_vec()).ok()?);
+                rest = after;
+                made.tick();
+            }
+            let alone = self.generate(toolchains, judge, *seeds.last()?).ok()?;
+            (inputs.last() == Some(&alone)).then_some(inputs)
+        };
+        let seeds: Vec<u64> = (0..count as u64)
+            .map(|it| first_seed.wrapping_add(it))
+            .collect();
+        let batches: Option<Vec<_>> = seeds.par_chunks(SEEDS_IN_A_PROCESS).map(generate).collect();
+        Some(batches?.concat())
     }
 }

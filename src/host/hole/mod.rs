@@ -113,6 +113,12 @@ impl Hole {
             .transpose()
     }
 
+    /// The rules of the hole around a file, or else the plain ones.
+    pub fn rules_around(file: &Path) -> Rules {
+        let hole = Self::around(file).ok().flatten();
+        hole.map_or_else(|| Rules::of(JudgeName::Exact), |it| it.manifest.rules)
+    }
+
     pub fn folder(&self) -> Option<&Path> {
         match &self.home {
             Home::Folder(folder) => Some(folder),

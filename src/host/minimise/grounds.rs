@@ -1,18 +1,29 @@
 //! What a user's file is judged by: the flags, and else the hole that it lies in.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anyhow::Result;
+use regex::bytes::Regex;
 
 use crate::core::problem::Watcher;
 use crate::core::source::Score;
 use crate::host::hole::{Case, Hole, JudgeName, OwnCommand, Question, Rules, SourceFile, Suite};
 use crate::host::judge::Judge;
+use crate::host::languages::readable;
 use crate::host::oracle::{CaseOracle, Original, Supply, questions_for};
 use crate::host::toolchain::Toolchains;
 
 /// A program with a generator and no case files starts with this many cases.
 const GENERATED_AT_FIRST: usize = 20;
+
+/// How the languages that `golf` runs ask for input or arguments.
+static INPUT: LazyLock<Regex> = LazyLock::new(|| {
+    let words = "input|fileinput|stdin|argv?|args|argparse|arguments|argf|environ|getopts?|scanf|getc|getchar|getline|f?gets|cin";
+    let reads =
+        r"\b(?:open|read\w*|fdopen|FileIO)\b\s*[-(]|\bread\s+\w+\s*(?:;|$)|<>|\$[1-9@*<]|/dev/";
+    Regex::new(&format!(r"(?mi-u)\b(?:{words})\b|{reads}")).expect("a valid pattern")
+});
 
 #[derive(Clone, Copy)]
 pub struct Flags<'a> {
@@ -25,6 +36,8 @@ pub struct Flags<'a> {
     pub generator: Option<&'a str>,
     /// The work makes no sense without cases or a test.
     pub needs_evidence: bool,
+    /// A program that shows no sign of taking input is run on none.
+    pub assumes_no_input: bool,
 }
 
 pub struct Grounds<'a> {
@@ -110,7 +123,18 @@ impl<'a> Grounds<'a> {
     }
 
     pub fn has_cases(&self) -> bool {
-        self.hole.is_some() || self.flags.cases.is_some() || self.flags.generator.is_some()
+        self.hole.is_some()
+            || self.flags.cases.is_some()
+            || self.flags.generator.is_some()
+            || self.takes_no_input()
+    }
+
+    fn takes_no_input(&self) -> bool {
+        self.flags.assumes_no_input && self.rules.judge != JudgeName::Arc && {
+            // Unpacked, and without its comments.
+            let text = readable(self.file, self.toolchains, self.rules.edition, false);
+            !INPUT.is_match(text.as_ref().map_or(&self.file.code, |it| it.as_bytes()))
+        }
     }
 
     pub fn has_evidence(&self) -> bool {
@@ -131,6 +155,13 @@ impl<'a> Grounds<'a> {
                     .into_iter()
                     .map(Question::from);
                 self.original().record(questions.collect(), watcher)?
+            }
+            _ if self.takes_no_input() => {
+                let question = Question {
+                    name: "with no input".to_owned(),
+                    ..Question::default()
+                };
+                self.original().record(vec![question], watcher)?
             }
             _ => return Ok(None),
         };

@@ -5,11 +5,12 @@ mod plan;
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use grounds::{Flags, Grounds};
 pub use plan::{Task, importer_of, plan};
 
+use crate::core::golfer::Budget;
 use crate::core::problem::{Oracle, Problem, ROUNDS, Watcher};
 use crate::core::search::{Accept, Polished, Shrinker};
 use crate::core::shrink::Options;
@@ -18,6 +19,7 @@ use crate::host::hole::SourceFile;
 use crate::host::judge::Judge;
 use crate::host::languages::{Compiler, Wishes, Workbench};
 use crate::host::oracle::{CaseOracle, TestOracle};
+use crate::host::search::search;
 
 #[derive(Clone)]
 pub struct Request<'a> {
@@ -27,6 +29,7 @@ pub struct Request<'a> {
     pub skipped: &'a [String],
     /// Whether a candidate suits the place where it will run.
     pub admits: Accept<'a>,
+    pub search: Option<Budget>,
 }
 
 impl Request<'_> {
@@ -59,6 +62,8 @@ pub struct Evidence {
     pub cases: usize,
     /// Cases that nothing was fitted to.
     pub unseen: usize,
+    /// How many programs a search ran.
+    pub candidates: usize,
     /// A test that is known to run the candidate.
     pub tested: bool,
 }
@@ -95,12 +100,17 @@ pub fn minimise(
         return Err(shrinker.sketch(source).err().unwrap_or(error).in_file(path));
     }
 
+    let mut cases = grounds.cases(watcher)?;
+    if let Some(budget) = request.search {
+        let ready = cases.map(|it| it.for_search(budget.seed)).transpose();
+        cases = ready.with_context(|| path.display().to_string())?;
+    }
     let checks = Checks {
         judge,
         admits: request.admits,
         needs_shebang: source.starts_with(b"#!/") && destination.is_some_and(files::is_executable),
         compiler,
-        cases: grounds.cases(watcher)?,
+        cases,
         test: test.map(|it| TestOracle::record(it, file)).transpose()?,
     };
     let tested = checks.test_runs_candidates(&shrinker, file, watcher)?;
@@ -124,7 +134,7 @@ pub fn minimise(
         Ok(polished)
     })?;
     let name = path.display();
-    let polished = match (solved, judge.objection(source)) {
+    let mut polished = match (solved, judge.objection(source)) {
         (Some(polished), _) => polished,
         (None, Some(objection)) => bail!("{name}: {objection}"),
         _ if has_proposed => bail!("{name}: {ROUNDS} results in a row failed unseen cases"),
@@ -134,11 +144,17 @@ pub fn minimise(
     };
     warn_if_gutted(&shrinker, file, &polished, watcher);
     let cases = checks.cases.as_ref();
-    let evidence = Evidence {
+    let mut evidence = Evidence {
         cases: cases.map_or(0, |it| judge.rules.count(&it.known())),
         unseen: cases.map_or(0, CaseOracle::unseen_count),
+        candidates: 0,
         tested,
     };
+    if let Some((budget, cases)) = request.search.zip(cases) {
+        let golfed = search(&shrinker, (&problem, cases), source, polished, budget)?;
+        (polished, evidence.candidates) = (golfed.polished, golfed.candidates);
+        evidence.unseen = golfed.unseen.unwrap_or(evidence.unseen);
+    }
     Ok(Minimised { polished, evidence })
 }
 
@@ -247,6 +263,12 @@ impl Oracle for Checks<'_> {
 
     fn confirm(&self, code: &[u8]) -> Result<bool> {
         self.cases.as_ref().map_or(Ok(true), |it| it.confirm(code))
+    }
+
+    fn certify(&self, code: &[u8]) -> Result<Option<usize>> {
+        self.cases
+            .as_ref()
+            .map_or(Ok(Some(0)), |it| it.certify(code))
     }
 
     fn has_unseen_cases(&self) -> bool {

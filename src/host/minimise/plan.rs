@@ -141,11 +141,7 @@ pub fn importer_of(task: &Task, tasks: &[Task]) -> Option<String> {
     let others = (tasks.iter().map(|task| task.source.clone()))
         .chain(neighbours.flatten().into_iter().flatten());
     let name = regex::bytes::Regex::new(&format!(r"(?-u:\b){}", regex::escape(module))).ok()?;
-    let python = Python {
-        version: Version(u8::MAX),
-        packers: Vec::new(),
-        interpreter: None,
-    };
+    let python = Python::of(Version(u8::MAX));
     let imports = |other: &PathBuf| {
         Lang::of(other) == Some(Lang::Py)
             && files::read(other).is_ok_and(|code| {

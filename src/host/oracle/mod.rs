@@ -4,6 +4,6 @@ mod cases;
 mod original;
 mod test_command;
 
-pub use cases::{CaseOracle, Supply, batched};
+pub use cases::{CaseOracle, Supply, batched, unbatched};
 pub use original::{Original, questions_for};
 pub use test_command::TestOracle;

@@ -89,7 +89,7 @@ impl Original<'_> {
     /// Cases for generated inputs, less any on which the original fails.
     pub fn answer(&self, inputs: Vec<Input>, first_seed: u64) -> Result<Vec<Case>> {
         let (judge, name) = (self.judge, self.file.path.display());
-        let run = |cases: Vec<Case>| -> Result<(Vec<Case>, Vec<(Case, Outcome)>)> {
+        let run = |cases: Vec<Case>| -> Result<(Vec<Case>, Vec<_>)> {
             let inputs: Vec<&Input> = cases.iter().map(|case| &case.input).collect();
             let outcomes = judge.observe(&self.file.code, &inputs)?;
             let outcomes = outcomes.map_err(|refusal| anyhow!("{name}: {}", refusal.cause))?;

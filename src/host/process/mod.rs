@@ -3,6 +3,7 @@
 mod cancel;
 mod child;
 mod confine;
+mod conversation;
 mod fork_server;
 mod guardian;
 mod interrupt;
@@ -17,6 +18,7 @@ use std::time::Duration;
 
 pub use cancel::{Cancellation, is_cancelled};
 pub use confine::confinement_gap;
+pub use conversation::Conversation;
 pub use fork_server::ForkServer;
 pub use interrupt::{on_interrupt, supervise};
 pub use scratch::Scratch;

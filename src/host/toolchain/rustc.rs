@@ -124,6 +124,26 @@ impl Rustc {
         })
     }
 
+    /// Builds `main` in `folder`, never optimised, with the arithmetic that the judge would give.
+    /// The inner error has a line for each of rustc's.
+    pub fn build_hastily(&self, source: &[u8], folder: &Scratch) -> Result<Result<(), String>> {
+        let checks = format!("-Cdebug-assertions={}", !self.optimised);
+        let flags = [
+            "-Awarnings",
+            "--error-format=short",
+            "-Cstrip=symbols",
+            "-Ccodegen-units=1",
+            &checks,
+            "-o",
+            "main",
+        ];
+        let plain = Self {
+            optimised: false,
+            ..self.clone()
+        };
+        plain.compile("", source, &flags, folder)
+    }
+
     /// The MIR of the source as a library, never optimised. The inner error holds rustc's
     /// diagnostics as JSON lines.
     pub(super) fn mir(&self, source: &[u8]) -> Result<Result<String, String>> {

@@ -124,7 +124,10 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
             .filter(|(_, var)| !var.pinned)
             .map(|(_, var)| var.text)
             .collect();
-        kept.retain(|name| !cx.admits(RENAME, FxBuildHasher.hash_one(name) | 1));
+        kept.retain(|name| {
+            cx.options.keeps_letters && name.len() == 1 && *name != "_"
+                || !cx.admits(RENAME, FxBuildHasher.hash_one(name) | 1)
+        });
         let renaming = Renaming::of(&module, &cx.facts, cx.version, cx.options, &kept);
         renaming.apply(&mut module, &renaming.shortest(cx.options.score));
     }

@@ -27,8 +27,21 @@ pub struct Python<'a> {
 }
 
 impl Python<'_> {
+    /// One that packs nothing.
+    pub fn of(version: Version) -> Self {
+        Self {
+            version,
+            packers: Vec::new(),
+            interpreter: None,
+        }
+    }
+
     /// `None` if `source` does not parse.
-    fn with_tree<T: Send>(&self, source: &[u8], work: impl FnOnce(Block) -> T + Send) -> Option<T> {
+    pub(super) fn with_tree<T: Send>(
+        &self,
+        source: &[u8],
+        work: impl FnOnce(Block) -> T + Send,
+    ) -> Option<T> {
         let text = parse::decode(source, None).ok()?.text;
         parse::with_stack(text.len(), || parse::parse(&text, self.version).map(work)).ok()
     }

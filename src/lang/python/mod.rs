@@ -10,6 +10,7 @@ pub mod pack;
 mod packing;
 mod rename;
 mod rules;
+pub mod search;
 mod set_order;
 mod syntax;
 pub mod synthesis;

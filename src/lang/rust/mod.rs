@@ -17,6 +17,7 @@ mod pretty;
 mod repeats;
 mod rounds;
 mod rules;
+pub mod search;
 mod syntax;
 
 pub use compiler::{Compiler, Diagnostic};

@@ -18,6 +18,8 @@ pub use size::Sizer;
 pub struct Style {
     /// One statement on a line, four-space indents and spaces around operators.
     pub readable: bool,
+    /// `else:` and an `if` in place of `elif`.
+    pub nested_else: bool,
     /// Brackets wherever precedence is hard to read.
     pub brackets: bool,
     /// `"` wherever it is as short as `'`.

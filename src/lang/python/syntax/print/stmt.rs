@@ -202,6 +202,7 @@ impl Printer {
                 ..
             },
         ] = orelse
+            && !self.style.nested_else
         {
             self.new_line();
             self.after("elif", test, Fit::NAMED);

@@ -8,6 +8,7 @@ fn prints_for(minor: u8, source: &str, expected: &str) {
     let tree = parse(source, version).unwrap();
     assert_eq!(print(&tree, version, Style::default()), expected);
     let others = Style {
+        nested_else: false,
         brackets: false,
         readable: false,
         double_quotes: true,

@@ -1,0 +1,543 @@
+//! Searches for any program that passes, as a golfer does: it tries an idea, and runs it.
+//!
+//! Trust comes in layers, each dearer than the last. A move must pass the few cases that have
+//! failed most moves; a program that the search goes on from, some dozens; the best, from time to
+//! time, all that are known and some fresh ones; and the result, cases that nothing was fitted to.
+
+mod catalogue;
+mod dialect;
+mod hints;
+mod ledger;
+mod node_edits;
+mod pattern;
+mod pool;
+mod step;
+mod token_edits;
+pub mod tree;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use fastrand::Rng;
+
+pub use catalogue::Catalogue;
+pub use dialect::{C_LIKE, Dialect, Form, Inquiry, Vocabulary};
+pub use pattern::{Fragment, Grammar};
+
+use self::ledger::Ledger;
+use self::pool::{Pool, State};
+use super::language::Language;
+use super::problem::Problem;
+use super::rule::{Phase, Rule, RuleId};
+use super::search::{Polished, Shrinker};
+use super::shrink::Shrunk;
+
+const FINISH: RuleId = RuleId::bold("finish");
+/// Without a time limit, each unit of effort is this many batches, and each stands for this long.
+const BATCHES_PER_EFFORT: usize = 100;
+const FEWEST_BATCHES: usize = 12;
+const SECONDS_PER_BATCH: f64 = 0.15;
+/// The part of the steps that go on from programs to which the last rules have been applied.
+const FINISHED_SHARE: f64 = 0.25;
+/// After a result fails the last check, the search goes on for this part of its budget.
+const REPAIR: f64 = 0.08;
+const LAST_CHECKS: usize = 5;
+
+/// The moves that need no knowledge of a language.
+pub fn rules() -> Vec<Rule> {
+    let finish = [(
+        FINISH,
+        "Applies the rules that hide structure, and chooses the names.",
+    )];
+    let all = [node_edits::RULES, token_edits::RULES, step::RULES, &finish].concat();
+    let record = |(id, summary)| Rule {
+        id,
+        phase: Phase::Simplify,
+        summary,
+        examples: &[],
+        action: (),
+    };
+    all.into_iter().map(record).collect()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// The few cases that have failed the most candidates.
+    Quick,
+    Firm,
+    /// All that are known.
+    Thorough,
+}
+
+/// Judges many candidates cheaply. It may be wrong either way; the [`Problem`] has the last word.
+pub trait Sieve: Sync {
+    fn sift(&self, codes: &[&[u8]], depth: Depth) -> Result<Vec<bool>>;
+
+    /// How many candidates are worth sifting at once.
+    fn batch(&self) -> usize;
+
+    /// Takes in the oracle's counterexamples, and fresh cases for about this long.
+    fn widen(&self, time: Option<Duration>) -> Result<()>;
+
+    /// See [`dialect::Probe`]. `None` if the language has no instruments, or the run failed.
+    fn probe(&self, _request: &serde_json::Value) -> Result<Option<serde_json::Value>> {
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Budget {
+    /// Since when, and for how long. Without it, effort counts candidates, on one thread.
+    pub time: Option<(Instant, Duration)>,
+    pub seed: u64,
+}
+
+pub struct Golfed {
+    pub polished: Polished,
+    pub candidates: usize,
+    /// How many cases that nothing was fitted to it has passed, if it is the search's own.
+    pub unseen: Option<usize>,
+}
+
+/// Rules such as aliases hide the structure that moves need, so most steps are made before them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Stage {
+    Open,
+    Finished,
+}
+
+/// Work that is done from time to time, and takes only its share of the time.
+#[derive(Clone, Copy)]
+enum Chore {
+    Observe,
+    Audit,
+    Publish,
+}
+
+#[derive(Default)]
+struct Shared {
+    open: Pool,
+    finished: Pool,
+    ledger: Ledger,
+    /// When each chore is next due, by the clock.
+    due: [f64; 3],
+    /// The open programs whose finished form has been pooled.
+    finished_from: Vec<Arc<State>>,
+    /// The smallest that has passed all known cases, and whether the problem has seen it.
+    audited: Option<(Arc<State>, bool)>,
+    /// What the problem has confirmed, the smallest last.
+    trophies: Vec<Arc<State>>,
+}
+
+impl Shared {
+    fn pool(&mut self, stage: Stage) -> &mut Pool {
+        match stage {
+            Stage::Open => &mut self.open,
+            Stage::Finished => &mut self.finished,
+        }
+    }
+
+    fn retain(&mut self, keep: impl Fn(&State) -> bool) {
+        self.open.retain(&keep);
+        self.finished.retain(&keep);
+        self.audited.take_if(|(state, _)| !keep(state));
+        self.trophies.retain(|state| keep(state));
+    }
+}
+
+pub struct Golfer<'a> {
+    shrinker: &'a Shrinker<'a>,
+    dialect: &'a dyn Language,
+    problem: &'a Problem<'a>,
+    sieve: &'a dyn Sieve,
+    budget: Budget,
+    /// The rules that wait for [`Stage::Finished`].
+    finishing: Vec<RuleId>,
+    candidates: AtomicUsize,
+    spent: AtomicUsize,
+    shared: Mutex<Shared>,
+}
+
+impl<'a> Golfer<'a> {
+    pub fn new(
+        shrinker: &'a Shrinker,
+        problem: &'a Problem,
+        sieve: &'a dyn Sieve,
+        budget: Budget,
+    ) -> Self {
+        let dialect = shrinker.language;
+        let finishing = dialect
+            .rules()
+            .into_iter()
+            .filter(|it| it.phase == Phase::Finish);
+        Self {
+            shrinker,
+            dialect,
+            problem,
+            sieve,
+            budget,
+            finishing: finishing.map(|rule| rule.id).collect(),
+            candidates: 0.into(),
+            spent: 0.into(),
+            shared: Mutex::default(),
+        }
+    }
+
+    /// Goes on from `source` and from `start`, its confirmed form, and gives nothing longer.
+    pub fn run(&self, source: &[u8], start: Polished) -> Result<Golfed> {
+        self.sieve.widen(self.share_of_time(0.03))?;
+        self.sow(source, &start)?;
+        let mut end = self.length();
+        for attempt in 0..LAST_CHECKS {
+            self.problem.watcher.stage("searching", 0);
+            self.search_until(end, attempt as u64)?;
+            self.problem.watcher.stage("checking on unseen cases", 0);
+            let Some((state, polished)) = self.champion(&start)? else {
+                break;
+            };
+            if let Some(unseen) = self.problem.certifies(polished.code())? {
+                return Ok(self.golfed(polished, Some(unseen)));
+            }
+            self.refute(&state)?;
+            // The last tries fall back on what is left, since each repair may bring a new fault.
+            end = self.clock()
+                + if attempt < 2 {
+                    self.length() * REPAIR
+                } else {
+                    0.0
+                };
+        }
+        Ok(self.golfed(start, None))
+    }
+
+    fn golfed(&self, polished: Polished, unseen: Option<usize>) -> Golfed {
+        Golfed {
+            polished,
+            candidates: self.candidates.load(Ordering::Relaxed),
+            unseen,
+        }
+    }
+
+    /// Fills the pools with the forms that there are to begin with.
+    fn sow(&self, source: &[u8], start: &Polished) -> Result<()> {
+        let options = &self.shrinker.options;
+        let names = self.finishing.iter().map(|rule| rule.name.to_owned());
+        let skipped: Vec<String> = names.chain(self.shrinker.skipped.iter().cloned()).collect();
+        let unfinished = Shrinker {
+            skipped: &skipped,
+            ..self.shrinker.clone()
+        };
+        let opened = self.dialect.open(source, options);
+        let written = opened.as_ref().map_or(source, |form| form.code.as_bytes());
+        let simplified = unfinished.plain(Path::new(""), written, &|code| {
+            self.passes(code, Depth::Firm)
+        })?;
+        let seeds = [
+            (
+                Stage::Open,
+                simplified.and_then(|it| self.dialect.open(&it.shrunk.code, options)),
+            ),
+            (Stage::Open, opened),
+            (Stage::Finished, self.dialect.read(&start.shrunk.code)),
+        ];
+        for (stage, form) in seeds {
+            if let Some(form) = form
+                && self.passes(form.code.as_bytes(), Depth::Firm)?
+            {
+                let (size, steps) = (self.price(&form), Vec::new());
+                (self.shared().pool(stage)).insert(Arc::new(State { form, size, steps }));
+            }
+        }
+        Ok(())
+    }
+
+    fn search_until(&self, end: f64, attempt: u64) -> Result<()> {
+        let lane = |number: usize| -> Result<()> {
+            let mut random =
+                Rng::with_seed(self.budget.seed ^ (number as u64) << 48 ^ attempt << 56);
+            while self.clock() < end && self.descend(end, &mut random)? {}
+            Ok(())
+        };
+        match self.budget.time {
+            Some(_) => rayon::broadcast(|it| lane(it.index()))
+                .into_iter()
+                .collect(),
+            None => lane(0),
+        }
+    }
+
+    /// Takes a program from a pool, and steps on for as long as that gains. `false` if there is none.
+    fn descend(&self, end: f64, random: &mut Rng) -> Result<bool> {
+        let late = (self.clock() / self.length()).min(1.0);
+        let mut stages = [Stage::Open, Stage::Finished];
+        if random.f64() < FINISHED_SHARE * 2.0 * late {
+            stages.reverse();
+        }
+        let pick = |stage| Some((stage, self.shared().pool(stage).pick(random)?));
+        let Some((stage, mut state)) = stages.into_iter().find_map(pick) else {
+            return Ok(false);
+        };
+        while self.clock() < end {
+            self.when_due(Chore::Audit, 1.0, 4.0, || self.audit())?;
+            self.when_due(Chore::Publish, 4.0, 10.0, || self.publish())?;
+            if !self.passes(state.form.code.as_bytes(), Depth::Firm)? {
+                self.weed()?;
+                self.shared().retain(|other| other.form != state.form);
+                break;
+            }
+            let observed = self.when_due(Chore::Observe, 0.4, 1.0, || {
+                self.step(stage, &state, true, random)
+            })?;
+            let child = observed.map_or_else(|| self.step(stage, &state, false, random), Ok)?;
+            match child.filter(|child| child.size < state.size) {
+                Some(smaller) => state = smaller,
+                None => break,
+            }
+        }
+        Ok(true)
+    }
+
+    /// Does `work` if it is due. It is then put off for `pause`, or `ratio` times what it took.
+    fn when_due<T>(
+        &self,
+        chore: Chore,
+        pause: f64,
+        ratio: f64,
+        work: impl FnOnce() -> Result<T>,
+    ) -> Result<Option<T>> {
+        let began = self.clock();
+        {
+            let due = &mut self.shared().due[chore as usize];
+            if began < *due {
+                return Ok(None);
+            }
+            *due = f64::INFINITY;
+        }
+        let result = work()?;
+        let now = self.clock();
+        self.shared().due[chore as usize] = now + pause.max((now - began) * ratio);
+        Ok(Some(result))
+    }
+
+    /// Finishes the smallest open programs, and holds the smallest of all to every known case.
+    fn audit(&self) -> Result<()> {
+        self.finish_next()?;
+        let mut has_widened = false;
+        loop {
+            let mut shared = self.shared();
+            let Some(best) = shared.finished.smallest().next().cloned() else {
+                return Ok(());
+            };
+            if shared
+                .audited
+                .as_ref()
+                .is_some_and(|(old, _)| old.size <= best.size)
+            {
+                return Ok(());
+            }
+            shared.audited = None;
+            drop(shared);
+            if !std::mem::replace(&mut has_widened, true) {
+                self.sieve.widen(self.share_of_time(0.01))?;
+            }
+            if self.passes(best.form.code.as_bytes(), Depth::Thorough)? {
+                self.shared().audited = Some((best, false));
+                return Ok(());
+            }
+            self.shared().retain(|other| other.form != best.form);
+            self.weed()?;
+            self.finish_next()?;
+        }
+    }
+
+    /// Pools the finished form of the smallest open program that has had none.
+    fn finish_next(&self) -> Result<()> {
+        let mut shared = self.shared();
+        let is_new =
+            |it: &&Arc<State>| !shared.finished_from.iter().any(|old| Arc::ptr_eq(old, it));
+        let Some(open) = shared.open.smallest().take(40).find(is_new).cloned() else {
+            return Ok(());
+        };
+        shared.finished_from.push(open.clone());
+        drop(shared);
+        let accept = |code: &[u8]| self.passes(code, Depth::Quick);
+        let shrunk = self
+            .shrinker
+            .plain(Path::new(""), open.form.code.as_bytes(), &accept);
+        let form = shrunk?.and_then(|it| self.dialect.read(&it.shrunk.code));
+        if let Some(form) = form {
+            let finished = Arc::new(self.state_after(&open, form, FINISH));
+            let mut shared = self.shared();
+            if self.finishing.is_empty() {
+                shared.open.insert(finished.clone());
+                shared.finished_from.push(finished.clone());
+            }
+            shared.finished.insert(finished);
+        }
+        Ok(())
+    }
+
+    /// Drops the smallest programs for as long as they fail the cases that were last learnt.
+    fn weed(&self) -> Result<()> {
+        for stage in [Stage::Open, Stage::Finished] {
+            loop {
+                let some = self.sieve.batch().div_ceil(6);
+                let states: Vec<_> = self
+                    .shared()
+                    .pool(stage)
+                    .smallest()
+                    .take(some)
+                    .cloned()
+                    .collect();
+                let codes: Vec<&[u8]> = states.iter().map(|it| it.form.code.as_bytes()).collect();
+                let verdicts = self.sift(&codes, Depth::Quick)?;
+                let failed = || states.iter().zip(&verdicts).filter(|(_, passed)| !**passed);
+                self.shared()
+                    .retain(|state| failed().all(|(it, _)| !std::ptr::eq(&**it, state)));
+                if verdicts.last() != Some(&false) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the audited program before the problem, which shows it if it is confirmed.
+    fn publish(&self) -> Result<()> {
+        let audited = self
+            .shared()
+            .audited
+            .as_mut()
+            .and_then(|(state, is_published)| {
+                (!std::mem::replace(is_published, true)).then(|| state.clone())
+            });
+        let Some(state) = audited else {
+            return Ok(());
+        };
+        let mut hasty = self.shrinker.clone();
+        hasty.options.effort = 0;
+        if self.confirmed(&hasty, &state)?.is_some() {
+            self.shared().trophies.push(state);
+        }
+        Ok(())
+    }
+
+    /// The program with its best names and packing, if the problem confirms that.
+    fn confirmed(&self, shrinker: &Shrinker, state: &Arc<State>) -> Result<Option<Polished>> {
+        let code = state.form.code.as_bytes();
+        let accept = |code: &[u8]| self.problem.accepts(code);
+        // The rules also respell, where the user wants no warnings.
+        let is_respelt = || {
+            shrinker
+                .sketch(code)
+                .map_or(Ok(false), |(code, _)| accept(&code))
+        };
+        if (accept(code)? || is_respelt()?)
+            && let Some(polished) = shrinker.polish(Path::new(""), code, &accept)?
+            && self.problem.confirms(polished.code())?
+        {
+            return Ok(Some(polished));
+        }
+        self.refute(state)?;
+        Ok(None)
+    }
+
+    /// The problem has refused a program that the sieve let through.
+    fn refute(&self, wrong: &Arc<State>) -> Result<()> {
+        self.sieve.widen(Some(Duration::ZERO))?;
+        let is_seen_by_sieve = !self.passes(wrong.form.code.as_bytes(), Depth::Thorough)?;
+        self.shared().retain(|state| state.form != wrong.form);
+        if is_seen_by_sieve {
+            return self.weed();
+        }
+        // Any move since the last trophy may be at fault, so all that followed one of them goes.
+        let mut shared = self.shared();
+        let trusted = shared.trophies.last().map_or(&[][..], |it| &it.steps);
+        let suspects = wrong
+            .steps
+            .iter()
+            .filter(|it| it.key != 0 && !trusted.contains(it));
+        let suspects: Vec<u64> = suspects.map(|step| step.key).collect();
+        shared.retain(|state| state.steps.iter().all(|it| !suspects.contains(&it.key)));
+        (suspects.iter().step_by(2)).for_each(|key| shared.ledger.distrust(*key));
+        Ok(())
+    }
+
+    /// The smallest confirmed program, with what each move saved. `None` if `start` is as small.
+    fn champion(&self, start: &Polished) -> Result<Option<(Arc<State>, Polished)>> {
+        for _ in 0..LAST_CHECKS * 4 {
+            self.audit()?;
+            let Some((state, _)) = self.shared().audited.clone() else {
+                break;
+            };
+            let Some(mut polished) = self.confirmed(self.shrinker, &state)? else {
+                continue;
+            };
+            if self.shrinker.size(polished.code()) >= self.shrinker.size(start.code()) {
+                break;
+            }
+            let mut shrunk = Shrunk {
+                code: polished.shrunk.code,
+                ..start.shrunk.clone()
+            };
+            let moved = state.steps.iter().filter(|it| it.rule != FINISH);
+            let mut left = start.shrunk.code.len() as isize - shrunk.code.len() as isize;
+            for step in moved {
+                shrunk.credit(step.rule, step.saved);
+                left -= step.saved;
+            }
+            shrunk.credit(FINISH, left);
+            polished.shrunk = shrunk;
+            return Ok(Some((state, polished)));
+        }
+        Ok(None)
+    }
+
+    fn price(&self, form: &Form) -> usize {
+        let code = form.code.as_bytes();
+        (self.shrinker.language).estimate(code, code, &self.shrinker.options)
+    }
+
+    fn sift(&self, codes: &[&[u8]], depth: Depth) -> Result<Vec<bool>> {
+        if codes.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.candidates.fetch_add(codes.len(), Ordering::Relaxed);
+        self.problem.watcher.advance(codes.len());
+        self.sieve.sift(codes, depth)
+    }
+
+    fn passes(&self, code: &[u8], depth: Depth) -> Result<bool> {
+        Ok(self.sift(&[code], depth)?[0])
+    }
+
+    fn spend(&self, candidates: usize) {
+        self.spent.fetch_add(candidates, Ordering::Relaxed);
+    }
+
+    /// Seconds, or what the candidates so far stand for.
+    fn clock(&self) -> f64 {
+        let batches = || self.spent.load(Ordering::Relaxed) as f64 / self.sieve.batch() as f64;
+        let elapsed = |(since, _): (Instant, _)| since.elapsed().as_secs_f64();
+        (self.budget.time).map_or_else(|| batches() * SECONDS_PER_BATCH, elapsed)
+    }
+
+    fn length(&self) -> f64 {
+        let batches =
+            (BATCHES_PER_EFFORT * self.shrinker.options.effort as usize).max(FEWEST_BATCHES);
+        (self.budget.time).map_or(batches as f64 * SECONDS_PER_BATCH, |(_, it)| {
+            it.as_secs_f64()
+        })
+    }
+
+    fn share_of_time(&self, share: f64) -> Option<Duration> {
+        self.budget.time.map(|(_, length)| length.mul_f64(share))
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().expect("no holder panics")
+    }
+}

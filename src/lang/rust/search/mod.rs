@@ -1,0 +1,180 @@
+//! What the golfer needs of Rust.
+
+use std::sync::LazyLock;
+
+use super::syntax::Kind::*;
+use super::syntax::print::{print, print_with_offsets};
+use super::syntax::{self, Node, precedence};
+use super::{Edition, Rust, parse_text};
+use crate::core::golfer::tree::{Role, Tree};
+use crate::core::golfer::{C_LIKE, Catalogue, Dialect, Form, Fragment, Grammar, Vocabulary};
+use crate::core::rule::{Move, Rule};
+
+const VOCABULARY: Vocabulary = Vocabulary {
+    functions: &[
+        &["max", "min", "sum", "count", "len", "last", "next"],
+        &["chars", "bytes", "lines", "iter", "into_iter"],
+        &["to_string", "to_owned", "clone", "into"],
+        &["println", "print"],
+        &["any", "all"],
+        &["usize", "u64", "i64", "u32", "i32", "u8", "_"],
+        &["..", "..="],
+    ],
+    binding: Some("let X=E;"),
+    ..C_LIKE
+};
+
+static PATTERNS: LazyLock<Catalogue> = LazyLock::new(|| {
+    let grammar = Grammar {
+        parse: fragment,
+        nothing: VOCABULARY.nothing,
+    };
+    Catalogue::parse(include_str!("patterns.txt"), grammar)
+});
+
+/// The moves that only a search makes.
+pub fn rules() -> Vec<Rule> {
+    PATTERNS.rules.clone()
+}
+
+impl Dialect for Rust<'_> {
+    fn settle(&self, text: &str) -> Option<Form> {
+        let mut parsed = parse_text(text, self.edition).ok()?;
+        // Moves bracket all that they carry.
+        loop {
+            let is_needless =
+                |outer: &Node| outer.expr().is_some_and(|it| precedence::fits(it, *outer));
+            let mut gone = Vec::new();
+            for outer in parsed.all(PAREN_EXPR).filter(is_needless) {
+                // One pair may be needless only while the next stays.
+                if !gone.contains(&(outer.start() - 1)) && !gone.contains(&outer.end()) {
+                    gone.extend([outer.start(), outer.end() - 1]);
+                }
+            }
+            if gone.is_empty() {
+                let code = print(&parsed.tokens, self.edition);
+                let text = code.clone();
+                return Some(Form { text, code });
+            }
+            let kept = (0..)
+                .zip(parsed.tokens)
+                .filter(|(at, _)| !gone.contains(at));
+            parsed =
+                syntax::Tree::parse(kept.map(|(_, token)| token).collect(), self.edition).ok()?;
+        }
+    }
+
+    fn tree(&self, text: &str) -> Option<Tree> {
+        let parsed = parse_text(text, self.edition).ok()?;
+        let starts: Vec<usize> = parsed.tokens.iter().map(|it| it.origin as usize).collect();
+        Some(converted(&parsed, text, &starts))
+    }
+
+    fn vocabulary(&self) -> &'static Vocabulary {
+        &VOCABULARY
+    }
+
+    fn ideas(&self, tree: &Tree) -> Vec<Move> {
+        PATTERNS.moves(tree)
+    }
+}
+
+fn fragment(text: &str) -> Option<Fragment> {
+    let parsed = parse_text(&format!("fn f(){{{text}}}"), Edition::default()).ok()?;
+    let (text, starts) = print_with_offsets(&parsed.tokens, parsed.edition);
+    let tree = converted(&parsed, &text, &starts);
+    let body = tree
+        .ids()
+        .find(|&id| id > 0 && tree[id].role == Role::Block)?;
+    Some(Fragment {
+        roots: tree[body].children.clone(),
+        tree,
+        within: None,
+    })
+}
+
+/// `starts` has each token's place in `text`.
+fn converted(parsed: &syntax::Tree, text: &str, starts: &[usize]) -> Tree {
+    let mut tree = Tree::over(text);
+    add(&mut tree, parsed.root(), starts);
+    tree
+}
+
+fn add(tree: &mut Tree, outer: Node, starts: &[usize]) {
+    let Some(last) = outer.tokens().last() else {
+        return;
+    };
+    let range = starts[outer.start()]..starts[outer.end() - 1] + last.text.len();
+    let mut node = outer.without_parentheses();
+    // A loop or a branch is the same with a semicolon or without, and so is a block and its list.
+    while let Some(inner) = node
+        .children()
+        .next()
+        .filter(|it| it.range() == node.range())
+        && [EXPR_STMT, BLOCK_EXPR].contains(&node.kind())
+    {
+        node = inner;
+    }
+    let is_word = node.tokens().len() == 1;
+    let (kind, role) = match node.kind() {
+        SOURCE_FILE | STMT_LIST => ("block", Role::Block),
+        PATH_EXPR | NAME if is_word => ("name", Role::Name),
+        IDENT_PAT if is_word => ("name", Role::Name),
+        LITERAL if node.word().ends_with(['"', '\'']) => ("string", Role::Text),
+        LITERAL => ("number", Role::Number),
+        FOR_EXPR | WHILE_EXPR | LOOP_EXPR | EXPR_STMT | LET_STMT => ("statement", Role::Statement),
+        IF_EXPR if !node.has(ELSE_KW) => ("statement", Role::Statement),
+        _ if node.is_item() => ("item", Role::Statement),
+        ARRAY_EXPR | TUPLE_EXPR => ("display", Role::Expression),
+        CALL_EXPR => ("call", Role::Expression),
+        _ if node.is_expr() => ("expression", Role::Expression),
+        _ => ("part", Role::Other),
+    };
+    let ours = tree.enter(kind, role, range);
+    ours.is_list |= [
+        ARG_LIST,
+        ARRAY_EXPR,
+        TUPLE_EXPR,
+        TUPLE_PAT,
+        PARAM_LIST,
+        MATCH_ARM_LIST,
+    ]
+    .contains(&node.kind());
+    ours.is_target = [NAME, IDENT_PAT].contains(&node.kind());
+    ours.takes_brackets = role == Role::Expression;
+    if !is_word {
+        for child in node.children().filter(|it| !it.is_leaf()) {
+            add(tree, child, starts);
+        }
+    }
+    tree.leave();
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_offers_its_example() {
+        let rust = Rust {
+            edition: Edition::default(),
+            compiler: None,
+        };
+        for rule in &PATTERNS.rules {
+            let [(before, after)] = rule.examples else {
+                panic!("{} needs an example", rule.id.name)
+            };
+            let moves = rust.ideas(&rust.tree(before).unwrap());
+            let own = moves
+                .iter()
+                .filter(|it| it.rule == rule.id && it.is_orderly());
+            let offered: Vec<String> = own
+                .filter_map(|it| Some(rust.settle(&it.apply(before))?.code))
+                .collect();
+            assert!(
+                offered.iter().any(|it| it == after),
+                "{after}\n{offered:#?}"
+            );
+        }
+    }
+}

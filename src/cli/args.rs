@@ -85,6 +85,14 @@ Examples:
     /// List the rules, or show one with its examples
     #[command(after_help = "Examples:\n  golf rules\n  golf rules rename")]
     Rules { rule: Option<String> },
+    /// Find the shortest expression for a table of values
+    #[command(after_help = "\
+Examples:
+  golf find --var n=69,87,78,83 --goal 1,-1,0,0
+  golf find --var c=E,W,N,S --goal 0,0,1,-1 --lang rs
+  golf find --var x=0,0,1,1 --var y=0,1,0,1 --goal 1,0,_,1 --truthy
+  golf find --var n=0,1,2,3 --goal Even,Odd,Even,Odd --for 5")]
+    Find(Find),
     /// Run solutions on their cases, and hold them to their budgets
     #[command(after_help = "\
 Examples:
@@ -225,6 +233,40 @@ pub struct Min {
     pub search: Search,
     #[command(flatten)]
     pub running: Running,
+}
+
+#[derive(Args)]
+pub struct Find {
+    /// A variable and its value in each row: integers, or characters and words
+    #[arg(long = "var", value_name = "NAME=V,V,...", required = true)]
+    pub variables: Vec<String>,
+    /// The wanted value in each row; `_` is any
+    #[arg(long, value_name = "V,V,...", allow_hyphen_values = true)]
+    pub goal: String,
+    /// Match only whether each value is true
+    #[arg(long)]
+    pub truthy: bool,
+    /// `py` or `rs`
+    #[arg(long, default_value = "py")]
+    pub lang: Lang,
+    /// The type of Rust's integers [default: i32]
+    #[arg(long = "type", value_enum, value_name = "TYPE")]
+    pub integer: Option<crate::lang::rust::find::Integer>,
+    /// Stop after this long: seconds, or a time such as 10m or 8h
+    #[arg(long = "for", value_name = "TIME", default_value = "30", value_parser = parse_time)]
+    pub time: Duration,
+    /// Use no more memory than this
+    #[arg(long, value_name = "MIB", default_value_t = 2048, value_parser = value_parser!(u32).range(16..))]
+    pub memory: u32,
+    /// Print every answer of the shortest length
+    #[arg(long)]
+    pub all: bool,
+    /// Accept no answer that is longer
+    #[arg(long, value_name = "BYTES", value_parser = value_parser!(u32).range(1..))]
+    pub max_length: Option<u32>,
+    /// Try only formulas whose literals are at most N, and no shapes or lookups
+    #[arg(long, value_name = "N", value_parser = value_parser!(i32).range(0..=9999))]
+    pub max_literal: Option<i32>,
 }
 
 #[derive(Args)]

@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod explain;
+mod find;
 mod generate;
 mod hint;
 mod min;
@@ -67,6 +68,7 @@ fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         Command::Gen(args) => generate::run(&args, toolchains),
         Command::Check(args) => check::run(&args, toolchains),
+        Command::Find(args) => find::run(&args, toolchains),
         Command::Hint(args) => hint::run(&args, toolchains),
         Command::Min(args) => min::run(&args, toolchains),
         Command::Rules { rule } => rules::run(rule.as_deref()),

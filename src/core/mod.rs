@@ -1,6 +1,7 @@
 //! What knows no language and starts no process.
 
 pub mod bundle;
+pub mod find;
 pub mod golfer;
 pub mod language;
 pub mod problem;

@@ -4,6 +4,7 @@ pub mod bundle;
 pub mod check;
 pub mod delivery;
 pub mod files;
+pub mod find;
 pub mod game;
 pub mod generate;
 pub mod hint;

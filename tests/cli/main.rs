@@ -2,6 +2,7 @@
 
 mod check;
 mod earned;
+mod find;
 mod generate;
 mod hint;
 mod holes;

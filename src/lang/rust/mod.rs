@@ -7,6 +7,7 @@ mod compiler;
 mod driver;
 mod edit;
 mod edition;
+pub mod find;
 mod imports;
 mod language;
 mod mir;

@@ -95,7 +95,7 @@ fn digest(values: &[Word]) -> u64 {
 }
 
 /// `None` for what is no expression without brackets, such as `a,b`.
-fn precedence(text: &str) -> Option<Prec> {
+pub fn precedence(text: &str) -> Option<Prec> {
     if text.chars().all(is_in_word) {
         return Some(Prec::Atom);
     }

@@ -4,6 +4,7 @@
 
 mod bank;
 mod forms;
+mod formulas;
 mod heap;
 mod invert;
 mod literal;
@@ -52,5 +53,24 @@ pub struct Question {
 
 /// The few shortest expressions that are like the goal in every sample, shortest first.
 pub fn shorter(question: &Question) -> Vec<String> {
-    search::Search::new(question).map_or_else(Vec::new, search::Search::run)
+    let Some(mut search) = search::Search::new(question) else {
+        return Vec::new();
+    };
+    // The enumeration here covers the shortest formulas by itself.
+    let is_worth_it = question.shorter_than > 6 && question.work >= 2 * MILLISECOND;
+    let formulas = is_worth_it
+        .then(|| formulas::Formulas::of(question))
+        .flatten();
+    let for_formulas = formulas.as_ref().map_or(0, |_| question.work / 3);
+    search.run(question.work - for_formulas);
+    let found = formulas.map(|formulas| formulas.shorter_than(search.limit, for_formulas));
+    // They may have `True` for 1, and a lookup may lack a key, so they displace nothing.
+    let mut answers = search.answers();
+    for text in found.into_iter().flatten() {
+        if !answers.contains(&text) {
+            answers.push(text);
+        }
+    }
+    answers.sort_by_key(String::len);
+    answers
 }

@@ -99,10 +99,10 @@ impl<'a> Search<'a> {
         })
     }
 
-    pub fn run(mut self) -> Vec<String> {
+    pub fn run(&mut self, work: usize) {
         self.add_terms();
         self.add_literals();
-        let (start, work) = (self.heap.work, self.question.work);
+        let start = self.heap.work;
         let share = |percent: usize| start.saturating_add(work / 100 * percent);
 
         self.until = share(45);
@@ -124,9 +124,12 @@ impl<'a> Search<'a> {
             })
         };
         self.until = share(75);
-        let _ = probe(&mut self, true);
+        let _ = probe(self, true);
         self.until = share(100);
-        let _ = probe(&mut self, false);
+        let _ = probe(self, false);
+    }
+
+    pub fn answers(self) -> Vec<String> {
         self.answers.into_iter().map(|(text, _)| text).collect()
     }
 
@@ -400,7 +403,7 @@ impl<'a> Search<'a> {
     }
 
     /// A loose answer has `True` for `1` or the reverse, so it never displaces an exact one.
-    pub fn note(&mut self, text: String, is_loose: bool) {
+    fn note(&mut self, text: String, is_loose: bool) {
         self.heap.work += 100;
         if text.len() >= self.limit || self.answers.iter().any(|(known, _)| *known == text) {
             return;

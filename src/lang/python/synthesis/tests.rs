@@ -151,6 +151,22 @@ fn more_work_reaches_further() {
 }
 
 #[test]
+fn a_function_of_one_term_becomes_a_formula_or_a_lookup() {
+    use Likeness::*;
+    let cases = [
+        ("{3:7,4:1,5:9,6:2}[w]", Equal, "b'  7192'[w]%8"),
+        ("{0:'up',1:'no',2:'go'}[i]", Equal, "'ungpoo'[i::3]"),
+        (
+            "{'a':5,'b':1,'c':0,'d':2,'e':3,'f':4}[c]",
+            Equal,
+            "'cbdefa'.find(c)",
+        ),
+        ("sum([n*n*3,w*n])%7", Equal, "(n*3+w)*n%7"),
+    ];
+    finds(&["w", "i", "c", "n"], 60, &cases);
+}
+
+#[test]
 fn terms_get_the_brackets_that_they_need() {
     let cases = [
         ("sum([n,w,n,w,n,w])", Likeness::Equal, "(n+w)*3"),

@@ -59,6 +59,12 @@ fn accepted(
         Some(code) if estimate(&code) < estimate(plain) && (job.accept)(&code)? => code,
         _ => plain.to_vec(),
     };
+    // Code that was written to be packed has names and repeats that any rewrite would spoil.
+    let may_keep = packer.deflates() && !job.options.no_warnings;
+    let written = may_keep
+        .then(|| pack::as_written(job.source, version))
+        .flatten()
+        .filter(|code| *code != best && estimate(code) <= estimate(&best));
     // The search renames and respells, so if its result is refused the code is packed as it is.
     let as_it_is = Options {
         effort: 0,
@@ -66,7 +72,12 @@ fn accepted(
     };
     let attempts = [(&best[..], job.options), (plain, &as_it_is)];
     for (code, options) in attempts.into_iter().skip(usize::from(!may_rename)) {
-        let packed = pack::pack(code, packer, version, options);
+        let tuned = written.as_deref().filter(|_| options.effort > 0);
+        let packings = [code]
+            .into_iter()
+            .chain(tuned)
+            .filter_map(|code| pack::pack(code, packer, version, options));
+        let packed = packings.min_by_key(|it| options.score.of(&it.code));
         let Some(packed) = packed.filter(|it| options.score.of(&it.code) < to_beat) else {
             break;
         };

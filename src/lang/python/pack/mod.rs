@@ -14,6 +14,7 @@ mod tests;
 mod unpack;
 
 pub use omissions::{only_renamed, shrink_for_packing};
+pub use respelling::as_written;
 pub use unpack::unpack;
 
 use super::Version;

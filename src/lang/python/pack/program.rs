@@ -71,7 +71,8 @@ impl<'a> Program<'a> {
         };
         let sees_its_source = !observed.doubts.iter().all(is_vouched)
             || observed.file_name
-            || observed.frames && (options.library || program.says_any(&["f_back", "_getframe"]));
+            || observed.callers
+            || observed.frames && options.library;
         let declares_encoding = shebang.windows(6).any(|word| word == b"coding");
         (!sees_its_source && !declares_encoding && !body.is_empty() && !body.contains(&0))
             .then_some(program)

@@ -17,7 +17,7 @@ pub fn pack(program: &Program) -> Option<Packed> {
     {
         return None;
     }
-    let payload = respelt(program, estimate_bits);
+    let payload = respelt(program, estimate_bits).swap_remove(0);
     let digits = compress::shortest(&payload, options.effort as usize, encode);
     let may_import = MODULES.iter().all(|name| program.ignores_global(name));
     let code = stub(may_import, &String::from_utf8(digits).ok()?, payload.len()).into();

@@ -13,7 +13,7 @@ use super::{emit, tune};
 /// Past this, one block is no match for the libraries' many.
 const MAX_OWN: usize = 128 << 10;
 /// Past this the header hardly matters, and triple quotes always pay.
-const SMALL: usize = 8 << 10;
+pub const SMALL: usize = 8 << 10;
 const MAX_ZOPFLI: usize = 256 << 10;
 
 /// About the size of the stream, from two quick parses.
@@ -22,6 +22,12 @@ pub fn estimate_bits(text: &[u8]) -> u32 {
     Code::for_usage(&usage)
         .bits(&usage)
         .expect("the code is made for the usage")
+}
+
+/// The size of the stream with codes from a short search.
+pub fn tuned_bits(text: &[u8]) -> u32 {
+    let codes = tune::best_codes(&Repeats::find(text, 256), 0, 6000, 1);
+    codes.first().expect("the search keeps its start").0
 }
 
 pub fn literal(text: &[u8], effort: usize) -> Vec<u8> {

@@ -8,12 +8,16 @@ mod parse;
 mod symbols;
 mod tune;
 
+use rayon::prelude::*;
+
 use super::respelling::Respelling;
 use super::{Packed, Program};
 use compress::estimate_bits;
 #[cfg(test)]
 pub use compress::{libdeflate, literal};
 
+/// The respellings that each unit of effort after the first measures closely.
+const FINALISTS: usize = 24;
 /// zlib's first buffer. Until it is full, a copy can reach back past the window that was asked for.
 const FIRST_BUFFER: usize = 16 << 10;
 
@@ -31,37 +35,61 @@ pub fn pack(program: &Program) -> Packed {
     } else {
         estimate_bits
     };
-    let text = respelt(program, cost);
-    let (modules, payload) = if moves_import {
-        leading_import(&text)
-    } else {
-        (&[][..], &text[..])
+    let packed = |text: Vec<u8>| {
+        let (modules, payload) = if moves_import {
+            leading_import(&text)
+        } else {
+            (&[][..], &text[..])
+        };
+        let start = match (may_import, imports_zlib, modules) {
+            (false, ..) => b"exec(__import__('zlib')".to_vec(),
+            (_, true, _) => [b"import ", modules, b"\nexec(zlib"].concat(),
+            (.., []) => b"import zlib\nexec(zlib".to_vec(),
+            _ => [b"import zlib,", modules, b"\nexec(zlib"].concat(),
+        };
+        Packed {
+            code: stub(&start, &compress::literal(payload, effort), payload.len()),
+            payload: payload.to_vec(),
+        }
     };
-    let start = match (may_import, imports_zlib, modules) {
-        (false, ..) => b"exec(__import__('zlib')".to_vec(),
-        (_, true, _) => [b"import ", modules, b"\nexec(zlib"].concat(),
-        (.., []) => b"import zlib\nexec(zlib".to_vec(),
-        _ => [b"import zlib,", modules, b"\nexec(zlib"].concat(),
-    };
-    Packed {
-        code: stub(&start, &compress::literal(payload, effort), payload.len()),
-        payload: payload.to_vec(),
-    }
+    let packings: Vec<Packed> = respelt(program, cost).into_par_iter().map(packed).collect();
+    let shortest = packings.into_iter().min_by_key(|packed| packed.code.len());
+    shortest.expect("the program itself is among the texts")
 }
 
-/// The program with the names and spellings that cost least.
-fn respelt(program: &Program, cost: fn(&[u8]) -> u32) -> Vec<u8> {
+/// The program with the names and spellings that cost least, and with more effort the runners-up.
+fn respelt(program: &Program, cost: fn(&[u8]) -> u32) -> Vec<Vec<u8>> {
     let effort = program.options.effort as usize;
     let respelling = (effort > 0).then(|| Respelling::of(program)).flatten();
-    let found = respelling.map(|respelling| respelling.best_text(effort, cost));
-    let found = found.map(|text| match program.options.no_warnings {
-        true => crate::lang::python::target::without_warnings(&text),
-        false => text,
-    });
+    let count = if program.body.len() <= compress::SMALL {
+        1 + FINALISTS * effort.saturating_sub(1)
+    } else {
+        1
+    };
+    let found = respelling.map(|respelling| respelling.best_texts(effort, count, cost));
+    let found = found
+        .into_iter()
+        .flatten()
+        .map(|text| match program.options.no_warnings {
+            true => crate::lang::python::target::without_warnings(&text),
+            false => text,
+        });
     // Code that was already tuned for packing can beat all that the search finds.
-    found
-        .filter(|text| cost(text) < cost(program.body) && program.is_renamed_to(text))
-        .unwrap_or_else(|| program.body.to_vec())
+    let mut texts: Vec<Vec<u8>> = [program.body.to_vec()].into_iter().chain(found).collect();
+    texts.dedup();
+    // The estimate is some bits out, so the finalists are measured with codes made for them.
+    let measure = |text: &Vec<u8>| match count {
+        1 => cost(text),
+        _ => cost(text) + compress::tuned_bits(text) - estimate_bits(text),
+    };
+    let mut ranked: Vec<_> = texts
+        .into_par_iter()
+        .map(|text| (measure(&text), text))
+        .collect();
+    ranked.sort_by_key(|(bits, _)| *bits);
+    let texts = ranked.into_iter().map(|(_, text)| text);
+    let sound = texts.filter(|text| text == program.body || program.is_renamed_to(text));
+    sound.take(count.min(effort).clamp(1, 4)).collect()
 }
 
 pub fn estimate(code: &[u8]) -> usize {

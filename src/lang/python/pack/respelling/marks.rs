@@ -105,6 +105,7 @@ pub fn respelling(text: &str, program: &Program) -> Option<Respelling> {
             given: Picks {
                 names,
                 choices: finder.choices,
+                tabs: None,
             },
         })
     })

@@ -1,11 +1,12 @@
 //! A program with its names and spellings left open, and a search for those that pack best.
 
+mod layout;
 mod marks;
 mod names;
 #[cfg(test)]
 mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 
@@ -13,6 +14,8 @@ use super::Program;
 use super::anneal::{Annealing, below};
 use super::program::is_word_byte;
 use crate::lang::python::syntax::parse;
+use layout::Tabs;
+pub use layout::as_written;
 use names::Variables;
 
 /// The bytes of text that each unit of effort measures.
@@ -38,6 +41,7 @@ struct Picks {
     /// For each variable, an index into `Variables::names`.
     names: Vec<usize>,
     choices: Vec<bool>,
+    tabs: Option<Tabs>,
 }
 
 pub struct Respelling {
@@ -51,7 +55,10 @@ pub struct Respelling {
 impl Respelling {
     pub fn of(program: &Program) -> Option<Self> {
         let text = program.text().filter(|text| text.len() <= MAX_BYTES)?;
-        let respelling = marks::respelling(text, program)?;
+        let tabs = parse::with_stack(text.len(), || Tabs::of(text));
+        let spaced = tabs.map_or_else(|| text.to_owned(), |_| text.replace('\t', " "));
+        let mut respelling = marks::respelling(&spaced, program)?;
+        respelling.given.tabs = tabs;
         let reprinted = String::from_utf8(respelling.text(&respelling.given)).ok()?;
         let is_faithful = parse::with_stack(text.len(), || {
             parse::parse_strictly(&reprinted, program.version)
@@ -60,11 +67,11 @@ impl Respelling {
         is_faithful.then_some(respelling)
     }
 
-    /// The text of lowest cost that the search finds.
-    pub fn best_text(&self, effort: usize, cost: fn(&[u8]) -> u32) -> Vec<u8> {
+    /// The `count` texts of lowest cost that the search finds, the best first.
+    pub fn best_texts(&self, effort: usize, count: usize, cost: fn(&[u8]) -> u32) -> Vec<Vec<u8>> {
         let mut text = self.text(&self.given);
-        let mut best = (cost(&text), text.clone());
-        let (mut picks, mut bits) = (self.given.clone(), best.0);
+        let (mut picks, mut bits) = (self.given.clone(), cost(&text));
+        let mut best = BTreeSet::from([(bits, text.clone())]);
         // A longer text has more copies to weigh at each byte.
         let step_work = 100 + text.len() * (1 + text.len() / 8000);
         let steps = effort * (WORK / step_work).max(MIN_STEPS);
@@ -86,12 +93,15 @@ impl Respelling {
             let new_bits = cost(&new_text);
             if annealing.accepts(bits, new_bits) {
                 (picks, bits, text) = (new_picks, new_bits, new_text);
-                if bits < best.0 {
-                    best = (bits, text.clone());
+                if best.len() < count || best.last().is_some_and(|worst| bits < worst.0) {
+                    best.insert((bits, text.clone()));
+                }
+                if best.len() > count {
+                    best.pop_last();
                 }
             }
         }
-        best.1
+        best.into_iter().map(|(_, text)| text).collect()
     }
 
     /// Changes of the whole text, which come first because a large program gets few steps.
@@ -112,11 +122,16 @@ impl Respelling {
                     Box::new(move |picks| picks.set(family, value))
                 })
             });
-        namings.chain(settings)
+        let tabs = [[true, false], [true, true]].map(|tabs| -> Box<dyn Fn(&mut Picks)> {
+            Box::new(move |picks| picks.tabs = picks.tabs.and(Some(Tabs(tabs))))
+        });
+        namings.chain(settings).chain(tabs)
     }
 
     fn mutate(&self, picks: &mut Picks, rng: &mut Rng) {
-        if picks.choices.is_empty() || !picks.names.is_empty() && rng.u8(..4) > 0 {
+        if let Some(tabs) = picks.tabs.as_mut().filter(|_| rng.u8(..100) == 0) {
+            *tabs = Tabs([rng.bool(), rng.bool()]);
+        } else if picks.choices.is_empty() || !picks.names.is_empty() && rng.u8(..4) > 0 {
             self.variables.mutate(&mut picks.names, rng);
         } else if rng.u8(..4) > 0 {
             let choice = below(rng, picks.choices.len());
@@ -132,6 +147,10 @@ impl Respelling {
             may_need_space: false,
         };
         self.write(&self.pieces, picks, &mut page);
+        picks
+            .tabs
+            .iter()
+            .for_each(|tabs| tabs.apply(&mut page.text));
         page.text
     }
 

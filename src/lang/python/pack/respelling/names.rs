@@ -59,6 +59,7 @@ impl Variables {
             &given.iter().enumerate().map(marker).collect::<Vec<_>>(),
         );
         let marked = print::print(&module, program.version, print::Style::default());
+        let marked = super::layout::with_markers(text, &marked).unwrap_or(marked);
 
         let spans: Vec<_> = spans(&marked).collect();
         let between = gaps_between(&marked, &spans);

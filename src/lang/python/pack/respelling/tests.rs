@@ -138,3 +138,30 @@ print(c(1,e=a),c(2),k().m(),math.pi*2if a else'')";
         1
     );
 }
+
+#[test]
+fn code_that_was_written_to_be_packed_keeps_its_layout() {
+    let source = b"# why\ndef\tp(g):\n\n\tfor\tn\tin(1,2):g=(g)*(n) # so\n\treturn[g,\nn]\n#\n";
+    let written = String::from_utf8(as_written(source, Version(8)).unwrap()).unwrap();
+    assert_eq!(
+        written,
+        "def\tp(g):\n\tfor\tn\tin(1,2):g=(g)*(n)\n\treturn[g, n]"
+    );
+    let code = written.replace(' ', "");
+    let respelling = respelling(&code, &Options::default());
+    assert_eq!(respelling.text(&respelling.given), code.as_bytes());
+    let mut spaced = respelling.given.clone();
+    spaced.tabs = Some(Tabs([true, false]));
+    assert!(
+        respelling
+            .text(&spaced)
+            .starts_with(b"def p(g):\n\tfor n in")
+    );
+}
+
+#[test]
+fn spaces_in_strings_are_never_tabs() {
+    for code in ["f('a b')", "f(f'{a = }')", "f('\t')"] {
+        assert!(respelling(code, &Options::default()).given.tabs.is_none());
+    }
+}

@@ -148,6 +148,7 @@ fn run_task<'a>(
         },
         options: parcel.adapt(Options {
             library: importer.is_some(),
+            also_runs: importer.is_some(),
             ..plain.options
         }),
         admits: &|code| parcel.admits(code),

@@ -15,6 +15,8 @@ pub struct Options {
     pub score: Score,
     /// Keep all that an importer can see.
     pub library: bool,
+    /// The library may be a program too, so what it sees of itself is kept.
+    pub also_runs: bool,
     /// Top-level names that the judge uses, in a program that is otherwise whole.
     pub entry_points: Vec<String>,
     /// Importers of a library use no other top-level name.
@@ -31,6 +33,8 @@ pub struct Options {
     pub unexplained: bool,
     /// Modules that lie beside a Python program, and hide standard ones of the same name.
     pub local_modules: Vec<String>,
+    /// Those of them that may look at the frames or the globals of their importer.
+    pub prying_modules: Vec<String>,
     /// The interpreter's reading of a Python source that declares a legacy encoding.
     pub decoded: Option<String>,
     /// The names of the rules that must not fire, even as part of another's offer.

@@ -79,7 +79,7 @@ class Bench:
         with tempfile.TemporaryDirectory() as scratch:
             before, after = Path(scratch, "before"), Path(scratch, "after")
             before.mkdir()
-            names = [f"{at}{one.path.suffix}" for at, one in enumerate(programs)]
+            names = [f"p{at}_{one.path.suffix}" for at, one in enumerate(programs)]
             for name, program in zip(names, programs):
                 (before / name).write_bytes(program.code)
             command = [self.options.golf, "min", before, "-o", after]

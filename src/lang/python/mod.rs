@@ -143,6 +143,18 @@ fn rewrite(
     Ok(Some(shrunk))
 }
 
+/// Whether a module may look at the frames or the globals of a program that imports it.
+pub fn pries(module: &[u8], version: Version) -> bool {
+    parse::decode(module, None).is_ok_and(|parse::Decoded { text, .. }| {
+        parse::with_stack(text.len(), || {
+            parse::parse(&text, version).is_ok_and(|mut tree| {
+                let facts = rename::analyse(&mut tree, version, &Options::default());
+                facts.observed.sees_importer()
+            })
+        })
+    })
+}
+
 /// Before 3.10, CPython reads a file in pieces, and refuses one that ends inside a character
 /// unless the encoding is declared. The pieces are smallest on macOS.
 fn has_long_wide_line(code: &[u8]) -> bool {

@@ -10,12 +10,25 @@ use crate::core::shrink::Options;
 use crate::core::source::{SourceError, UTF8_BOM};
 use crate::host::process::{Command, Streams};
 use crate::host::toolchain::Toolchains;
-use crate::lang::python::legacy_encoding;
+use crate::lang::python::{legacy_encoding, pries};
 
 impl Python {
     /// Fills in the options that depend on where the file lies and on how it was saved.
     pub fn describe_file(&self, path: &Path, source: &[u8], options: &mut Options) -> Result<()> {
         options.local_modules = modules_beside(path, source);
+        let real = path.canonicalize().unwrap_or_default();
+        let is_prying = |name: &&String| {
+            let files =
+                [".py", "/__init__.py"].map(|form| real.with_file_name(format!("{name}{form}")));
+            let mut codes = files.iter().filter_map(|file| std::fs::read(file).ok());
+            codes.any(|code| pries(&code, self.version))
+        };
+        options.prying_modules = options
+            .local_modules
+            .iter()
+            .filter(is_prying)
+            .cloned()
+            .collect();
         options.decoded = self.decode_legacy(path, source)?;
         Ok(())
     }

@@ -79,6 +79,18 @@ impl Observed {
         }
     }
 
+    /// Whether what it looks at could be its importer's, and not only its own.
+    pub fn sees_importer(&self) -> bool {
+        let reaches_out = |doubt: &Doubt| match doubt.reach {
+            Reach::Globals => matches!(doubt.cause, "__main__" | "modules" | "sys.modules"),
+            Reach::Names => doubt.cause == "f_locals",
+            Reach::Lines | Reach::Code => true,
+            Reach::Source => doubt.cause.starts_with("inspect"),
+            _ => false,
+        };
+        self.doubts.iter().any(reaches_out) || self.callers
+    }
+
     pub fn sees_lines(&self) -> bool {
         self.doubts.iter().any(|doubt| doubt.reach > Reach::Names)
     }

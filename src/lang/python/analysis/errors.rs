@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::doubts::Reach;
 use super::reflection::Finder;
-use super::{liveness, mismatches};
+use super::{liveness, mismatches, stdlib};
 use crate::lang::python::syntax::ast::{
     Block, Def, Expr, Handler, Ident, Name, Param, ParamKind, Stmt, StmtKind, Use, VarId, With,
     walk_exprs, walk_stmts,
@@ -62,7 +62,11 @@ impl<'a> Finder<'a> {
             return items.iter().flat_map(|item| self.classes(item)).collect();
         }
         let is_own = |name: Name| self.facts.is_definition(name) && self.classes.contains(&name.id);
-        match (class.as_builtin(), self.facts.imported(class)) {
+        // Behind a star import, a builtin's name is a variable's.
+        let builtin = class.as_name().filter(|&name| {
+            self.facts.var(name).writes == 0 && stdlib::builtins().always.contains(name.text)
+        });
+        match (builtin.map(|name| name.text), self.facts.imported(class)) {
             (Some(builtin), _) => vec![builtin],
             (_, Some((_, "FrozenInstanceError"))) => vec!["AttributeError"],
             // Such an error may quote a value, as a `ValueError` does.

@@ -37,6 +37,8 @@ pub struct Observed {
     pub duck_typing: bool,
     /// The depth or the owners of stack frames.
     pub frames: bool,
+    /// It asks for a frame, from which it can walk to its callers.
+    pub callers: bool,
     /// The names of all variables.
     pub variables: bool,
     pub globals: bool,

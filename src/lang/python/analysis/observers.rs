@@ -163,6 +163,15 @@ impl Finder<'_> {
             _ => {}
         }
         match (LOOKS.get(&(module, None)), LOOKS.get(&(module, Some("*")))) {
+            _ if self
+                .facts
+                .stdlib
+                .prying
+                .iter()
+                .any(|prying| prying == module) =>
+            {
+                self.sees(Look::At(Reach::Code), module)
+            }
             (Some(Look::Nothing), _) if !is_local => {}
             _ if matches!(
                 module,
@@ -175,6 +184,8 @@ impl Finder<'_> {
             _ if matches!(module, "doctest" | "unittest") => {
                 self.sees(Look::At(Reach::Globals), module)
             }
+            // A library's errors are its importer's to read.
+            _ if self.library => {}
             _ => self.sees(Look::Errors, module),
         }
     }
@@ -234,6 +245,7 @@ impl Finder<'_> {
         match look {
             Look::Nothing => return,
             Look::Errors => {}
+            Look::At(Reach::Failures) if self.library => return,
             Look::Stderr => {
                 self.observed.handled_errors = true;
                 return self.doubt_if_kept(Reach::Tracebacks, cause);

@@ -86,6 +86,7 @@ impl Observed {
 pub(super) struct Finder<'a> {
     pub observed: Observed,
     pub facts: &'a Facts,
+    /// It is only ever imported, so what it looks at is its importer's.
     pub library: bool,
     /// The place of the statement that is being looked at.
     pub at: u32,
@@ -124,7 +125,7 @@ impl<'a> Finder<'a> {
                 ..Observed::default()
             },
             facts,
-            library: options.library,
+            library: options.library && !options.also_runs,
             at: 0,
             imports: Imports::of(module),
             assigned: Assigned::of(module),
@@ -375,6 +376,7 @@ impl<'a> Finder<'a> {
                 .filter(|name| matches!(*name, "_getframe" | "currentframe")),
             _ => called.filter(|name| is_machinery(name)),
         };
+        self.observed.callers |= matches!(machinery, Some("_getframe" | "currentframe" | "f_back"));
         if let Some(name) = machinery
             && !matches!(usage, Use::Discarded | Use::Test)
             && !self.looked_into.contains(&std::ptr::from_ref(expr))

@@ -57,6 +57,7 @@ pub struct Stdlib {
     pub version: Version,
     /// The modules in the program's folder, which Python finds first.
     local: Vec<String>,
+    pub prying: Vec<String>,
 }
 
 impl Stdlib {
@@ -65,6 +66,7 @@ impl Stdlib {
             version,
             is_known: VERSIONS.contains(&version),
             local: options.local_modules.clone(),
+            prying: options.prying_modules.clone(),
         }
     }
 

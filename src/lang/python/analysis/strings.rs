@@ -65,7 +65,17 @@ impl Finder<'_> {
                 || matches!(value.as_call(), Some((callee, _)) if matches!(callee.as_builtin(), Some("len" | "int" | "float" | "str" | "round")))
         };
         if !self.is_written(template) && !values.is_some_and(|values| values.iter().all(is_plain)) {
-            self.computed_member("format");
+            // From a builtin value, no field leads to a function of the program's.
+            let is_own = |value: &&Expr| {
+                value
+                    .as_name()
+                    .is_some_and(|name| self.facts.is_definition(name))
+            };
+            if !self.classes.is_empty() || values.is_none_or(|values| values.iter().any(is_own)) {
+                self.computed_member("format");
+            } else {
+                self.doubt(Reach::Members, "format");
+            }
         }
     }
 

@@ -54,7 +54,8 @@ pub fn run(args: &Find, toolchains: &Toolchains) -> Result<Status> {
         }
         if let Some(answer) = findings.answers.first() {
             let findings = findings.clone();
-            progress.on_interrupt(Score::Bytes, Arc::new(move |_| report(&findings, literals)));
+            let outlet = Arc::new(move |_: &Best| report(&findings, literals));
+            progress.follow(Score::Bytes, outlet, false);
             progress.best(Some(&Best {
                 code: answer.clone().into(),
                 is_confirmed: true,

@@ -23,6 +23,7 @@ jobs:
             3.9
             3.14
             3.11
+      - uses: mamba-org/setup-micromamba@v2
       - run: rustup default 1.95
       - run: .ci/run
 

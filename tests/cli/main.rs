@@ -1,5 +1,6 @@
 //! The `golf` command, run as a user runs it.
 
+mod bundle;
 mod check;
 mod earned;
 mod find;
@@ -15,6 +16,7 @@ mod play;
 mod report;
 mod search;
 mod support;
+mod targets;
 mod traps;
 mod unruly;
 mod watch;

@@ -34,7 +34,7 @@ pub fn of(
         true => Ok(file.code.clone()),
         false => files::read(path),
     };
-    let Bundles { mut pruned, whole } = bundle(&crates, &read, options, edition)?;
+    let Bundles { mut pruned, fuller } = bundle(&crates, &read, options, edition)?;
 
     // Names are followed without types, and without expanding macros, so rustc has the last word.
     let rustc = toolchains.rustc(edition, JudgeName::default().optimises_rust())?;
@@ -43,10 +43,15 @@ pub fn of(
     } else {
         rustc
     };
-    if rustc.build(pruned.code.as_bytes())?.is_err() && rustc.build(whole.0.as_bytes())?.is_ok() {
-        (pruned.code, pruned.origins) = whole;
-        let remark = "what is never reached could not be told apart, so less of it is dropped";
-        pruned.remarks.push((0, remark.to_owned()));
+    if rustc.build(pruned.code.as_bytes())?.is_err() {
+        for (code, origins) in fuller {
+            if rustc.build(code.as_bytes())?.is_ok() {
+                (pruned.code, pruned.origins) = (code, origins);
+                let remark = "a macro hides what is reached, so less is dropped";
+                pruned.remarks.push((0, remark.to_owned()));
+                break;
+            }
+        }
     }
     Ok((pruned, own))
 }

@@ -15,6 +15,7 @@ use crate::core::source::{Lang, SourceError, decode_text};
 use crate::host::hole::SourceFile;
 use crate::host::toolchain::Toolchains;
 use crate::host::{bundle, files};
+use crate::lang::python::micro::{self, Doubts};
 use crate::lang::python::{self, Version, target};
 use crate::lang::rust::{self, Edition};
 
@@ -48,6 +49,8 @@ pub struct Parcel<'a> {
     exports: Option<Vec<String>>,
     /// The source draws no warning, so neither may a result.
     is_calm: bool,
+    /// What the source does that MicroPython may lack, if that is the target.
+    doubts: Option<Doubts>,
 }
 
 #[derive(Clone)]
@@ -86,6 +89,7 @@ impl<'a> Delivery<'a> {
             bundle: None,
             exports: None,
             is_calm: false,
+            doubts: None,
         };
         parcel.check_kept_names()?;
         if self.bundle {
@@ -212,6 +216,12 @@ impl Parcel<'_> {
                 Err(error) => bail!("{}", self.locate(&error)),
             }
         }
+        if self.delivery.target == Some(Version::MICRO) {
+            let code = target::without_warnings(&self.in_utf8()?);
+            let short = micro::with_short_constants(&code, &self.adapt(Options::default()));
+            self.file.code = short.unwrap_or(code);
+            self.doubts = Doubts::of(&self.file.code);
+        }
         if self.delivery.no_warnings {
             self.file.code = target::without_warnings(&self.file.code);
             let warning = self.toolchains.python()?.warning(&self.file.code)?;
@@ -249,7 +259,9 @@ impl Parcel<'_> {
 
     /// Whether a candidate suits the place where it will run.
     pub fn admits(&self, code: &[u8]) -> Result<bool> {
-        Ok(!self.is_calm || self.toolchains.python()?.warning(code)?.is_none())
+        let adds_none = |own: &Doubts| Doubts::of(code).is_some_and(|it| own.allow(&it));
+        Ok(self.doubts.as_ref().is_none_or(adds_none)
+            && (!self.is_calm || self.toolchains.python()?.warning(code)?.is_none()))
     }
 
     pub fn finish(&self, polished: &mut Polished) {

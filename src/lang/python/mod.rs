@@ -6,6 +6,7 @@ mod driver;
 pub mod find;
 mod in_place;
 mod language;
+pub mod micro;
 mod moves;
 pub mod pack;
 mod packing;
@@ -29,7 +30,7 @@ use self::analysis::{Doubt, Reach};
 use self::syntax::parse;
 pub use self::syntax::parse::legacy_encoding;
 use crate::core::rule::{Rule, RuleId};
-use crate::core::shrink::{Gate, Options, Shrunk};
+use crate::core::shrink::{Gate, Options, Shrunk, Site};
 use crate::core::source::{SourceError, UTF8_BOM};
 
 /// The `x` of Python 3.x.
@@ -109,6 +110,10 @@ fn rewrite(
     let shrunk = parse::with_stack(text.len(), || {
         let (module, is_vetted) = parse::parse_checked(text, version, false, options.is_quick())?;
         let rest = size(source).saturating_sub(size(shebang.as_bytes()));
+        let is_docstring = |site: Site| site.rewrite.name == "docstrings";
+        let only_layout = Gate::filtered(false, &is_docstring);
+        let is_delicate = version == Version::MICRO && micro::has_machine_code(&module);
+        let gate = if is_delicate { &only_layout } else { gate };
         let mut shrunk = driver::shrink(&module, rest, version, options, gate, doubt);
         shrunk
             .iter_mut()

@@ -9,7 +9,8 @@ use ruff_text_size::Ranged;
 
 use super::Version;
 use super::analysis::stdlib::VERSIONS;
-use super::syntax::ast::{Block, Expr, Stmt, StmtKind, walk_stmts};
+use super::bundle::last_name;
+use super::syntax::ast::{BinOp, Block, Expr, Stmt, StmtKind, walk_exprs, walk_stmts};
 use super::syntax::parse;
 use super::syntax::print::{Style, print};
 use crate::core::source::SourceError;
@@ -46,38 +47,55 @@ impl FromStr for Version {
     }
 }
 
-/// The oldest CPython that takes the syntax of `source`. `None` if none does.
+/// The oldest CPython that `source` can run on, as far as its text tells. `None` if none does.
 pub fn oldest(source: &[u8]) -> Option<Version> {
     let text = parse::decode(source, None).ok()?.text;
     parse::with_stack(text.len(), || {
         Version::all().find(|&version| {
-            parse::parse_strictly(&text, version)
-                .is_ok_and(|tree| version >= Version(11) || !has_untyped_field(&tree))
+            parse::parse_strictly(&text, version).is_ok_and(|tree| version >= library_of(&tree))
         })
     })
 }
 
-/// Before 3.11 the annotations of a named tuple or a typed dictionary must be callable.
-fn has_untyped_field(module: &Block) -> bool {
-    let is_typed = |base: &Expr| {
-        let name = match base {
-            Expr::Name(name) => name.text,
-            Expr::Attribute(_, name) => name,
-            _ => "",
-        };
-        // The base may be under a short name by now.
-        matches!(name, "NamedTuple" | "TypedDict") || name.len() == 1
-    };
-    let is_untyped = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::AnnAssign(_, kind, _) if matches!(**kind, Expr::Int(_)));
-    let mut found = false;
-    walk_stmts(module, &mut |stmt| {
-        if let StmtKind::Class(class) = &stmt.kind {
-            found |= class.decorators.is_empty()
-                && class.bases.iter().any(is_typed)
-                && class.body.iter().any(is_untyped);
+/// The version needed by those features of the library that a rewrite may bring in.
+fn library_of(module: &Block) -> Version {
+    let mut aliases = Vec::new();
+    walk_stmts(module, &mut |stmt| match &stmt.kind {
+        StmtKind::Assign(targets, value) => {
+            let names = targets.iter().filter_map(Expr::as_name);
+            aliases.extend(names.map(|name| (name.text, last_name(value))))
+        }
+        StmtKind::ImportFrom(_, all) => {
+            aliases.extend(all.iter().map(|it| (it.name.text, Some(it.path))))
+        }
+        _ => {}
+    });
+    walk_exprs(module, &mut |expr, _| {
+        if let Expr::Walrus(name, value) = expr {
+            aliases.push((name.text, last_name(value)));
         }
     });
-    found
+    let means = |expr: &Expr, meant| {
+        last_name(expr).is_some_and(|name| name == meant || aliases.contains(&(name, Some(meant))))
+    };
+    let mut needed = Version(8);
+    walk_exprs(module, &mut |expr, _| {
+        let is_union = matches!(expr.as_call(), Some((callee, [_, Expr::Binary(_, BinOp::BitOr, _)])) if means(callee, "isinstance"));
+        if is_union || matches!(expr, Expr::Attribute(_, "bit_count")) {
+            needed = needed.max(Version(10));
+        }
+    });
+    // Before 3.11 the annotation of a field must be callable.
+    let is_untyped = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::AnnAssign(_, kind, _) if matches!(**kind, Expr::Int(_)));
+    walk_stmts(module, &mut |stmt| {
+        if let StmtKind::Class(class) = &stmt.kind
+            && class.body.iter().any(is_untyped)
+            && (class.bases.iter()).any(|it| means(it, "NamedTuple") || means(it, "TypedDict"))
+        {
+            needed = needed.max(Version(11));
+        }
+    });
+    needed
 }
 
 /// `source` spelt anew, if `version` has all that it says but not the way it is written.
@@ -160,6 +178,8 @@ mod tests {
             ("print(1if 1else 2)", 8),
             ("for x in*a,1:0", 9),
             ("a[b:=1]", 10),
+            ("k=isinstance;k(a,int|str)", 10),
+            ("k=max;k(a,b|c)", 8),
             ("class A(NamedTuple):x:0", 11),
             ("f'{a['b']}'", 12),
         ];

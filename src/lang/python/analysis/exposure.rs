@@ -144,6 +144,7 @@ impl Exposure {
                 .stars
                 .iter()
                 .any(|star| facts.stdlib.module(star).is_none());
+        spelt.extend(crate::lang::python::micro::reserved_names(module));
         let mut postponed = false;
         walk_stmts(module, &mut |stmt| match &stmt.kind {
             StmtKind::Def(def) => spelt.extend(def.type_params.iter().map(|param| param.name)),

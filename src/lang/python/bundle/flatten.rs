@@ -271,7 +271,7 @@ impl<'a> Writer<'a> {
             let replacement = units.alias(self.id, alias.name.id);
             let source = match (units.import_of(from, &alias), replacement) {
                 (Import::Outside(..), Some(Target::Global(global))) => {
-                    if self.imported.insert((global, alias.path)) {
+                    if self.imported.insert((global, alias.path)) || path == "micropython" {
                         alias.name = self.refer(global, alias.name);
                         kept.push(alias);
                     }

@@ -238,6 +238,10 @@ impl<'a> Units<'a> {
                 Import::Member(source, text) => self
                     .member_via(source, text, trail)
                     .filter(|&target| self.is_steady(target, module)),
+                // Its compiler knows these by their spelling.
+                Import::Outside(path @ "micropython", item) => {
+                    Some(Target::Global(Global::Shared(path, item)))
+                }
                 Import::Outside(path, item) => (is_certain
                     && !self.deferred.contains(&module)
                     && item.is_none_or(|item| {

@@ -14,28 +14,29 @@ use crate::lang::python::{shrink, target};
 
 /// `compile` is told not to pass on the program's own imports from `__future__`.
 const HOOK: &str = "
-def __install():
+def _install_bundle():
     import sys
+    from importlib.machinery import ModuleSpec
     sources = __sources
     class Loader:
         def find_spec(name, *rest):
             if name in sources:
-                return type(sys.__spec__)(name, Loader, is_package=name in __packages)
+                spec = ModuleSpec(name, Loader, is_package=name in __packages)
+                #FILE
+                return spec
         def create_module(spec):
             pass
         def exec_module(module):
-            name = module.__spec__.name
-            #FILE
+            name = module.__name__
             exec(compile(sources[name], name, 'exec', 0, 1), vars(module))
     sys.meta_path.insert(0, Loader)
-__install()
-del __install
+_install_bundle()
+del _install_bundle
 ";
 
-/// Where the module would lie, so that data files beside the bundle are found.
-const FILE: &str = "import os; module.__file__ = os.path.join(os.path.dirname(os.path.abspath(\
-    globals().get('__file__', '_'))), *name.split('.')) + \
-    ('/__init__.py' if name in __packages else '.py')";
+/// Says where the module would lie, so that data files beside the bundle are found.
+const FILE: &str = "spec.has_location = True; spec.origin = '/'.join([FOLDER or '.', \
+    *name.split('.')]) + ('/__init__.py' if name in __packages else '.py')";
 
 /// The program as it was written, with every module real.
 pub fn all_real(project: &Project, request: &Request) -> Result<Block> {
@@ -74,8 +75,13 @@ pub fn install(
     let packages = Expr::Tuple(packages.map(name).collect());
     let needs_file = real.iter().any(|&id| project.text(id).contains("__file__"))
         || project.mentions(&[".__file__"]);
-    let hook = HOOK.replace("#FILE", if needs_file { FILE } else { "" });
-    let mut hook = snippet(&hook.replace("__install", "_install_bundle"), 0);
+    let folder = match request.options.library {
+        true => "__file__.rpartition('/')[0]",
+        false => "sys.path[0]",
+    };
+    let file = FILE.replace("FOLDER", folder);
+    let hook = HOOK.replace("#FILE", if needs_file { &file } else { "" });
+    let mut hook = snippet(&hook, 0);
     walk_exprs_mut(
         &mut hook,
         &mut |expr, _| match expr.as_name().map(|name| name.text) {

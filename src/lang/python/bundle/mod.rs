@@ -28,6 +28,7 @@ use super::syntax::print::{Style, print};
 use crate::core::bundle::{Bundle, Place};
 use crate::core::shrink::Options;
 use crate::core::source::SourceError;
+pub(super) use project::last_name;
 use project::{MAIN, ModuleId, Project};
 
 pub enum Found {

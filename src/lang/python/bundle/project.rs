@@ -11,7 +11,7 @@ use crate::core::bundle::{Place, Sources};
 use crate::lang::python::Version;
 use crate::lang::python::analysis::stdlib::root;
 use crate::lang::python::syntax::ast::{
-    BinOp, Block, Expr, Ident, Part, Stmt, StmtKind, intern, walk_stmts, walk_stmts_mut,
+    BinOp, Block, Expr, Ident, Part, Stmt, StmtKind, intern, walk_exprs, walk_stmts, walk_stmts_mut,
 };
 use crate::lang::python::syntax::parse;
 
@@ -315,6 +315,7 @@ impl Loading<'_> {
                     StmtKind::Try(attempt) if index == 0 => {
                         is_optional || !attempt.handlers.is_empty()
                     }
+                    StmtKind::Try(attempt) if index <= attempt.handlers.len() => true,
                     StmtKind::With(with) => {
                         let suppresses = |it: &Expr| last_name(it) == Some("suppress");
                         is_optional || with.items[0].0.any(&mut |it| suppresses(it))
@@ -413,7 +414,17 @@ impl Loading<'_> {
                 }
                 message += &format!(", so every module of `{folder}` is bundled");
             } else {
-                message += ", so what it loads is not bundled";
+                for name in dotted_names(&self.project.modules[id].tree) {
+                    self.import(
+                        id,
+                        &name,
+                        Site {
+                            is_optional: true,
+                            ..site.guess()
+                        },
+                    )?;
+                }
+                message += ", so only modules that this file names in a string are bundled for it";
             }
             self.gap(site.place, message);
         }
@@ -423,6 +434,20 @@ impl Loading<'_> {
         }
         Ok(())
     }
+}
+
+/// The strings that could name a module, or something in one.
+fn dotted_names(tree: &Block) -> Vec<String> {
+    let mut names = Vec::new();
+    walk_exprs(tree, &mut |expr, _| {
+        let text = expr.as_string().unwrap_or_default();
+        let name = text.split(':').next().unwrap_or_default();
+        let is_word = |word: &str| {
+            !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || it == '_')
+        };
+        names.extend(name.split('.').all(is_word).then(|| name.to_owned()));
+    });
+    names
 }
 
 /// `b` of `b` or of `a.b`.

@@ -133,7 +133,8 @@ impl Program {
             seeing(Sight::Everything),
             self.first("module_path type_id"),
             // Its `Debug` writes the name of its parameter.
-            self.first("PhantomData").filter(|_| self.prints_debug),
+            self.first("PhantomData")
+                .filter(|_| self.prints_debug && shows_phantom(tree)),
         ];
         let address = [self.first("unsafe"), pointer(tree).map(named)];
         let has_own_buffer = self.writes_through_one_buffer(tree);
@@ -256,6 +257,41 @@ impl Program {
         let function = binding.enclosing(PARAM_LIST).map(Node::parent);
         function.is_some_and(|it| it.kind() == FN && self.is_kept_by_name(it))
     }
+}
+
+/// Whether a `PhantomData` may be anywhere but in a field that nothing reads or prints.
+fn shows_phantom(tree: &Tree) -> bool {
+    let is_hidden = |leaf: Node| {
+        let field = (leaf.enclosing(RECORD_FIELD)).or(leaf.enclosing(TUPLE_FIELD));
+        let Some((field, owner)) = field.and_then(|it| Some((it, it.enclosing(STRUCT)?))) else {
+            let path = leaf.enclosing(PATH_EXPR).map(Node::parent);
+            let is_initial = |it: Node| {
+                let field = it
+                    .of(RECORD_EXPR_FIELD)
+                    .and_then(Node::name)
+                    .map(Node::word);
+                let mut fields = tree
+                    .all(RECORD_FIELD)
+                    .filter(|it| Some(it.word()) == field || it.name().map(Node::word) == field);
+                fields.all(|it| it.text().contains("PhantomData")) && field.is_some()
+            };
+            return leaf.enclosing(USE).is_some() && !leaf.is_before(&[AS_KW])
+                || path.is_some_and(is_initial);
+        };
+        let is_read = match field.name() {
+            Some(name) => tree.tokens.iter().enumerate().any(|(at, token)| {
+                let holder = || tree.leaf(at).parent().parent().kind();
+                token.name() == name.word() && !matches!(holder(), RECORD_FIELD | RECORD_EXPR_FIELD)
+            }),
+            // A struct of which no value can be made.
+            None => !owner.text().contains("(Infallible,"),
+        };
+        !is_read && !owner.attributes().any(|it| it.text().contains("Debug"))
+    };
+    !tree
+        .all(IDENT)
+        .filter(|it| it.word() == "PhantomData")
+        .all(is_hidden)
 }
 
 /// A `line!` or `column!` that could not be settled.

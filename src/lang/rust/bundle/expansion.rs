@@ -17,6 +17,8 @@ pub struct Expansion<'t> {
     pub parts: Vec<Node<'t>>,
     /// The functions of the traits that it defines.
     pub methods: Vec<&'t str>,
+    /// The entries of a list, each of which the macro turns into `impl`s of its own.
+    pub rows: Vec<Range<usize>>,
     /// It may do something that none of the above accounts for.
     pub is_opaque: bool,
 }
@@ -48,6 +50,12 @@ impl<'t> Expansion<'t> {
         let name = call.segments().pop().map_or("", Node::word);
         expansion.is_opaque |= expansion.parts.len() == 1 && name != "thread_local"
             || expansion.names.is_empty() && expansion.impls.is_empty();
+        if let [_, definition] = expansion.parts[..]
+            && expansion.names.is_empty()
+            && !expansion.is_opaque
+        {
+            expansion.rows = rows(call, definition).unwrap_or_default();
+        }
         expansion
     }
 
@@ -85,6 +93,30 @@ impl<'t> Expansion<'t> {
         }
         self.is_opaque |= self.methods.contains(&"$");
     }
+}
+
+/// For a macro with the rules `()=>{}` and `(row $($rest:tt)*)=>{…}`, what each row is given.
+fn rows(call: Node, definition: Node) -> Option<Vec<Range<usize>>> {
+    let trees: Vec<Node> = definition.child(TOKEN_TREE)?.children().collect();
+    let [empty, nothing, matcher, _] = trees[..] else {
+        return None;
+    };
+    let parts: Vec<Node> = matcher.parts().collect();
+    let [ref row @ .., last, _, rest, _, _] = parts[..] else {
+        return None;
+    };
+    let is_like_last = |it: &Node| matches!(it.word(), ";" | "{") && it.word() == last.word();
+    let is_list = empty.range().len() + nothing.range().len() == 4
+        && rest.text().ends_with(":tt)")
+        && is_like_last(&last)
+        && !row.iter().skip(1).any(is_like_last);
+    let given = call.child(TOKEN_TREE).filter(|_| is_list)?;
+    let mut start = given.start() + 1;
+    let ends = given.parts().skip(1).filter(is_like_last).map(Node::end);
+    Some(
+        ends.map(|end| std::mem::replace(&mut start, end)..end)
+            .collect(),
+    )
 }
 
 /// After the braces or the semicolon that end the item, or else at the bracket that ends the search.

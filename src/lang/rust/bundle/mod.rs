@@ -18,6 +18,7 @@ use super::syntax::Kind::*;
 use super::syntax::{self, Token, Tree};
 use crate::core::bundle::{Bundle, Sources};
 use crate::core::shrink::Options;
+use shake::Depth;
 
 #[derive(Clone, Default)]
 pub struct Crate {
@@ -46,8 +47,8 @@ pub type Reader<'a> = &'a dyn Fn(&Path) -> Result<Vec<u8>>;
 
 pub struct Bundles {
     pub pruned: Bundle,
-    /// The code and its origins, with everything left in.
-    pub whole: (String, Vec<(usize, u32)>),
+    /// The code and its origins with more left in, and then with everything.
+    pub fuller: [(String, Vec<(usize, u32)>); 2],
 }
 
 /// The first crate is the program. The code is empty if it needs no other file.
@@ -70,12 +71,13 @@ pub fn bundle(
         ..Bundle::default()
     };
     let tree = parse(linked.tokens.clone(), edition, &sources)?;
-    let tokens = shake::shake(&tree, &linked, Some(options));
-    let whole = print(&shake::shake(&tree, &linked, None), &sources);
+    let shake = |depth| shake::shake(&tree, &linked, options, depth);
+    let tokens = shake(Depth::Rows);
+    let fuller = [Depth::Items, Depth::Nothing].map(|depth| print(&shake(depth), &sources));
     name_what_is_missing(&tokens, crates, &sources, &mut pruned)?;
     (pruned.code, pruned.origins) = print(&tokens, &sources);
     pruned.sources = sources;
-    Ok(Bundles { pruned, whole })
+    Ok(Bundles { pruned, fuller })
 }
 
 fn parse(tokens: Vec<Token>, edition: Edition, sources: &Sources) -> Result<Tree> {

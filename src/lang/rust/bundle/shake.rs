@@ -13,9 +13,26 @@ use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::token::{listed, words};
 use crate::lang::rust::syntax::{Node, NodeId, Token, Tree, macros};
 
-/// Without options, only the imports of macros go, which the bundle has no need of.
-pub fn shake(tree: &Tree, linked: &Linked, options: Option<&Options>) -> Vec<Token> {
-    let scopes = Scopes::of(tree);
+/// How much may go.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Depth {
+    /// Also the entries of a list that a macro makes `impl`s of.
+    Rows,
+    Items,
+    /// Only the imports of macros, which the bundle has no need of.
+    Nothing,
+}
+
+pub fn shake(tree: &Tree, linked: &Linked, options: &Options, depth: Depth) -> Vec<Token> {
+    let mut scopes = Scopes::of(tree);
+    if depth != Depth::Rows {
+        scopes
+            .expansions
+            .values_mut()
+            .for_each(|it| it.rows.clear());
+    }
+    let is_variable = |it: &[Token]| it[0].kind == DOLLAR && it[1].kind == IDENT;
+    let windows = || tree.tokens.windows(4).filter(|it| is_variable(&it[1..]));
     let takes_modules = tree.tokens.windows(4).any(|it| {
         it[0].kind == DOLLAR
             && it[1].kind == IDENT
@@ -30,12 +47,15 @@ pub fn shake(tree: &Tree, linked: &Linked, options: Option<&Options>) -> Vec<Tok
         mentioned: FxHashSet::from_iter([(None, "write_fmt")]),
         queue: Vec::new(),
         waiting: Vec::new(),
-        keeps_members: options.is_none_or(|options| options.library),
+        keeps_members: options.library || depth == Depth::Nothing,
+        takes_macros: windows().any(|it| it[3].kind == BANG),
+        takes_members: windows()
+            .any(|it| it[0].kind == DOT || it[0].kind == COLON && it[3].kind == L_PAREN),
         takes_modules,
     };
-    match options {
-        Some(options) => shaker.start(options, linked),
-        None => shaker
+    match depth {
+        Depth::Rows | Depth::Items => shaker.start(options, linked),
+        Depth::Nothing => shaker
             .live
             .extend(tree.root().descendants().map(|it| it.id)),
     }
@@ -68,6 +88,9 @@ struct Shaker<'t> {
     keeps_members: bool,
     /// A macro may be given the name of a module, and look into it.
     takes_modules: bool,
+    /// The same for the names of macros and of methods, which it may call.
+    takes_macros: bool,
+    takes_members: bool,
 }
 
 impl<'t> Shaker<'t> {
@@ -149,9 +172,11 @@ impl<'t> Shaker<'t> {
     /// The types and traits in the head of an `impl`. Without any of them it applies to nothing.
     fn needs(&self, scope: Node<'t>, range: Range<usize>) -> Vec<Vec<Node<'t>>> {
         let tokens = &scope.tree.tokens;
-        let mut head = range
-            .take_while(|&at| !matches!(tokens[at].kind, L_CURLY | WHERE_KW | AS_KW))
-            .peekable();
+        let head = range.take_while(|&at| !matches!(tokens[at].kind, L_CURLY | WHERE_KW));
+        // `<A as B>::C` may be any type, whatever it mentions.
+        let projection = head.clone().filter(|&at| tokens[at].kind == AS_KW).last();
+        let subject = head.clone().find(|&at| tokens[at].kind == FOR_KW);
+        let mut head = head.peekable();
         let (mut depth, mut parameters) = (0, Vec::new());
         while let Some(at) =
             head.next_if(|&at| depth > 0 || parameters.is_empty() && tokens[at].kind == L_ANGLE)
@@ -162,7 +187,9 @@ impl<'t> Shaker<'t> {
                 parameters.push(tokens[at].name());
             }
         }
-        let named = head.filter(|&at| !parameters.contains(&tokens[at].name()));
+        let is_plain =
+            |at| projection.is_none_or(|last| subject.is_some_and(|it| last < it && it < at));
+        let named = head.filter(|&at| is_plain(at) && !parameters.contains(&tokens[at].name()));
         let needs = named.map(|at| self.types_at(scope, tokens, at));
         needs.filter(|any| !any.is_empty()).collect()
     }
@@ -286,7 +313,10 @@ impl<'t> Shaker<'t> {
                 let found = self.scopes.target(node);
                 let may_be_trait =
                     is_glob(node) || !bound_name(node).starts_with(char::is_lowercase);
-                if found.is_foreign && may_be_trait {
+                if let Some(methods) = standard_methods(node).filter(|_| found.is_foreign) {
+                    self.waiting
+                        .push((Condition::Words(Some(scope.id), methods), way.clone()));
+                } else if found.is_foreign && may_be_trait {
                     way.iter().for_each(|&step| self.keep(step));
                 }
                 items = found.items;
@@ -326,6 +356,13 @@ impl<'t> Shaker<'t> {
             .collect()
     }
 
+    fn rows(&self, call: Node) -> &'t [Range<usize>] {
+        self.scopes
+            .expansions
+            .get(&call.id)
+            .map_or(&[], |it| &it.rows)
+    }
+
     fn scan(&mut self, node: Node<'t>, scope: Node<'t>) {
         if !self.scanned.insert((node.id, scope.id)) {
             return;
@@ -342,9 +379,21 @@ impl<'t> Shaker<'t> {
             .chain(node.find(USE))
             .map(Node::range)
             .collect();
+        for row in self.rows(node) {
+            let needs = row.clone().map(|at| self.types_at(scope, tokens, at));
+            let needs = needs.filter(|any| !any.is_empty()).collect();
+            self.waiting
+                .push((Condition::Items(needs), vec![tree.leaf(row.start)]));
+            skipped.push(row.clone());
+        }
         skipped.sort_by_key(|it| std::cmp::Reverse(it.start));
-        let mut at = node.start();
-        while at < node.end() {
+        // The first token of a row stands for it.
+        let rows = node
+            .enclosing(MACRO_CALL)
+            .map_or(&[][..], |call| self.rows(call));
+        let row = rows.iter().find(|row| row.start == node.start());
+        let Range { start: mut at, end } = row.cloned().unwrap_or(node.range());
+        while at < end {
             if let Some(range) = skipped.pop_if(|it| it.start <= at) {
                 at = at.max(range.end);
                 continue;
@@ -376,9 +425,16 @@ impl<'t> Shaker<'t> {
     fn mention(&mut self, tokens: &'t [Token], at: usize, scope: Node<'t>, is_in_macro: bool) {
         let name = tokens[at].name();
         if tokens[at].kind == IDENT {
-            self.mentioned
-                .extend([(None, name), (Some(scope.id), name)]);
-            if is_in_macro || macros::is_call(tokens, at) {
+            let before = tokens[at.saturating_sub(1)].kind;
+            let is_called = matches!(tokens.get(at + 1).map(|it| it.kind), Some(L_PAREN | COLON));
+            if before == DOT && is_called
+                || at >= 2 && has_colons(tokens, at - 2)
+                || is_in_macro && (before == FN_KW || before == DOT || self.takes_members)
+            {
+                self.mentioned
+                    .extend([(None, name), (Some(scope.id), name)]);
+            }
+            if is_in_macro && self.takes_macros || macros::is_call(tokens, at) {
                 self.keep_macro(name, scope);
             }
         }
@@ -420,6 +476,9 @@ impl<'t> Shaker<'t> {
                     }
                 }
                 dead.extend(gone.into_iter().map(Node::range));
+                let is_live =
+                    |row: &&Range<usize>| self.live.contains(&item.tree.leaf(row.start).id);
+                dead.extend(self.rows(item).iter().filter(|it| !is_live(it)).cloned());
             }
         }
     }
@@ -451,6 +510,26 @@ impl<'t> Shaker<'t> {
             }
         }
         is_left
+    }
+}
+
+/// The methods that an import from `std` lets a module call, where they are known.
+fn standard_methods(import: Node<'_>) -> Option<Vec<&str>> {
+    const METHODS: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr index deref \
+        add_assign sub_assign mul_assign div_assign rem_assign bitand_assign bitor_assign \
+        bitxor_assign shl_assign shr_assign index_mut deref_mut sum product from_str";
+    match words_of(import)[..] {
+        _ if is_glob(import) => None,
+        [
+            "std" | "core",
+            "collections" | "cell" | "marker" | "rc" | "sync" | "thread",
+            ..,
+        ] => Some(Vec::new()),
+        ["std" | "core", "ops" | "iter" | "str", name] => {
+            let is_its = |method: &&str| method.replace('_', "").eq_ignore_ascii_case(name);
+            METHODS.split(' ').find(is_its).map(|method| vec![method])
+        }
+        _ => None,
     }
 }
 

@@ -1,14 +1,17 @@
 //! Prints expressions.
 
 use super::Printer;
-use crate::lang::python::Version;
 use crate::lang::python::syntax::ast::{
     Comp, CompKind, Expr, Fit, Keyword, Param, ParamKind, Prec, UnaryOp,
 };
 use crate::lang::python::syntax::literals;
+use crate::lang::python::{Version, micro};
 
 impl Printer {
     pub(super) fn expr(&mut self, expr: &Expr, fit: Fit) {
+        if self.measuring && self.version == Version::MICRO {
+            self.impossible += usize::from(micro::doubt(expr).is_some());
+        }
         let bracketed = fit.needs_brackets(expr);
         if bracketed {
             self.push("(");

@@ -107,7 +107,11 @@ impl Printer {
     /// A token, after a space if it would run into the one before.
     fn token(&mut self, text: &str) {
         let collides = match self.last_number() {
-            Some(number) => self.style.spaced_numbers || !can_follow(number, text),
+            Some(number) => {
+                self.style.spaced_numbers
+                    || self.version == Version::MICRO
+                    || !can_follow(number, text)
+            }
             None => self.out.bytes().next_back().is_some_and(is_word_byte),
         };
         if collides && text.bytes().next().is_some_and(is_word_byte) {

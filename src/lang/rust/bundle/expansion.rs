@@ -5,6 +5,7 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lang::rust::syntax::Kind::*;
+use crate::lang::rust::syntax::macros::is_call;
 use crate::lang::rust::syntax::token::closing;
 use crate::lang::rust::syntax::{Node, Token};
 
@@ -31,7 +32,8 @@ impl<'t> Expansion<'t> {
         };
         let mut next = 0;
         while let Some(&part) = expansion.parts.get(next) {
-            for token in part.tokens() {
+            let tokens = &call.tree.tokens;
+            for token in part.range().filter(|&at| is_call(tokens, at)).map(|at| &tokens[at]) {
                 for definition in macros.get(token.name()).into_iter().flatten() {
                     if !expansion.parts.contains(definition) {
                         expansion.parts.push(*definition);

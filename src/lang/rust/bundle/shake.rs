@@ -347,7 +347,7 @@ impl<'t> Shaker<'t> {
         let is_ours = item.implemented_trait().is_none_or(|path| {
             let path: Vec<_> = path.segments().into_iter().map(Node::word).collect();
             let found = self.scopes.resolve(scope_of(item), &path);
-            !found.items.is_empty() && found.items.iter().all(|it| it.kind() == TRAIT)
+            found.items.iter().any(|it| it.kind() == TRAIT)
         });
         let is_optional = |it: &Node| it.kind() == FN && !has_foreign_attribute(*it);
         let are_optional = is_ours && !self.keeps_members && !has_foreign_attribute(item);

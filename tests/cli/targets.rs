@@ -94,7 +94,7 @@ fn base85_is_one_line_of_ascii_that_runs_and_unpacks() {
             .feed(&format!("python3 {file}"), &b"abc\n".repeat(150))
             .stdout
     };
-    for flags in ["--pack base85", "--pack auto --judge code-golf"] {
+    for flags in ["--pack base85", "--pack auto --judge code.golf"] {
         let run = sandbox
             .run(&format!("golf min in.py --effort 0 {flags}"))
             .exits(0);

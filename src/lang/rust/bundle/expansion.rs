@@ -33,7 +33,11 @@ impl<'t> Expansion<'t> {
         let mut next = 0;
         while let Some(&part) = expansion.parts.get(next) {
             let tokens = &call.tree.tokens;
-            for token in part.range().filter(|&at| is_call(tokens, at)).map(|at| &tokens[at]) {
+            for token in part
+                .range()
+                .filter(|&at| is_call(tokens, at))
+                .map(|at| &tokens[at])
+            {
                 for definition in macros.get(token.name()).into_iter().flatten() {
                     if !expansion.parts.contains(definition) {
                         expansion.parts.push(*definition);

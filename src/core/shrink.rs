@@ -27,6 +27,8 @@ pub struct Options {
     pub runs_on_later_versions: bool,
     /// The judge ignores the exit status, so a program may end by crashing.
     pub may_crash: bool,
+    /// The judge ignores white space at the end of each line of the output.
+    pub trims_lines: bool,
     /// Cases or a test will run the result, and a rewrite that fails them will be backed out.
     pub verified: bool,
     /// Nobody reads what each rewrite saved, so one pass need not measure it.

@@ -60,6 +60,7 @@ impl<'a> Generation<'a> {
             options: Options {
                 entry_points: judge.rules.judge.entry_points(),
                 may_crash: judge.rules.judge.ignores_exit_status(),
+                trims_lines: judge.rules.trims_lines(),
                 verified: true,
                 ..options
             },

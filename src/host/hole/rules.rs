@@ -65,6 +65,13 @@ impl Rules {
         }
     }
 
+    /// Whether white space at the end of a line of output never counts.
+    pub fn trims_lines(&self) -> bool {
+        matches!(self.judge, JudgeName::CodeGolf | JudgeName::Tokens)
+            && self.needs_answers()
+            && self.any_order.is_none()
+    }
+
     /// Whether a case is no use without its answer.
     pub fn needs_answers(&self) -> bool {
         !self.quine && self.checker.is_none()

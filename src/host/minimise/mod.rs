@@ -38,6 +38,7 @@ impl Request<'_> {
         let judge = grounds.judge();
         let mut options = Options {
             verified: grounds.has_evidence(),
+            trims_lines: judge.rules.trims_lines(),
             ..self.options.clone()
         };
         options

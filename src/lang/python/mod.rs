@@ -3,6 +3,7 @@
 mod analysis;
 pub mod bundle;
 mod driver;
+mod evaluator;
 pub mod find;
 mod in_place;
 mod language;

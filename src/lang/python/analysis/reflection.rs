@@ -22,7 +22,7 @@ impl Observed {
     pub(super) fn of<'a>(module: &'a Block, facts: &'a Facts, options: &Options) -> Self {
         let mut finder = Finder::new(module, facts, options);
         // What a string or a call means may depend on an import further down.
-        walk_stmts(module, &mut |stmt| finder.survey(stmt));
+        walk_stmts(module, &mut |stmt| finder.surface(stmt));
         walk_stmts(module, &mut |stmt| finder.stmt(stmt));
         finder.finish(module);
         let mut observed = finder.observed;
@@ -201,7 +201,7 @@ impl<'a> Finder<'a> {
         self.understood.contains(&std::ptr::from_ref(expr))
     }
 
-    fn survey(&mut self, stmt: &Stmt) {
+    fn surface(&mut self, stmt: &Stmt) {
         self.at = stmt.at;
         match &stmt.kind {
             StmtKind::Import(aliases) => aliases.iter().for_each(|alias| self.import(alias.path)),

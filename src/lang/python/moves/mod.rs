@@ -80,7 +80,9 @@ fn find(source: &str, version: Version, options: &Options, bold: bool) -> Option
             if cx.fired != fired {
                 cx.reflect(&mut module.clone());
                 let gain = size - cx.size.stmts(&changed, 0).cast_signed();
-                finder.offer(open.map_or(LAYOUT, |it| it.rewrite), gain, || changed, cx);
+                if let Some(site) = open.filter(|_| is_wanted(gain, cx)) {
+                    finder.offer(site.rewrite, changed, cx);
+                }
             }
             std::mem::take(&mut lock().asked)
         };
@@ -91,6 +93,10 @@ fn find(source: &str, version: Version, options: &Options, bold: bool) -> Option
     let mut moves = finder.moves;
     moves.sort_by_key(|it| it.edits[0].0.start);
     Some(moves)
+}
+
+fn is_wanted(gain: isize, cx: &Cx) -> bool {
+    gain >= if cx.options.only_gains { 1 } else { -MOST_LOST }
 }
 
 struct Finder<'a> {
@@ -142,17 +148,20 @@ impl<'a> Finder<'a> {
                     .filter(|it| it != expr)
                 {
                     let [old, new] = [expr, &offer].map(|it| cx.size.expr(it, slot).cast_signed());
-                    let changed = || {
-                        let (mut changed, mut count) = (module.clone(), 0);
-                        walk_exprs_mut(&mut changed, &mut |expr, _| {
-                            count += 1;
-                            if count == index {
-                                *expr = offer.take();
-                            }
-                        });
-                        changed
+                    let Some(id) = is_wanted(old - new, cx)
+                        .then(|| cx.vet(rule, expr, &offer, slot, false))
+                        .flatten()
+                    else {
+                        continue;
                     };
-                    self.offer(rule.id, old - new, changed, cx);
+                    let (mut changed, mut count) = (module.clone(), 0);
+                    walk_exprs_mut(&mut changed, &mut |expr, _| {
+                        count += 1;
+                        if count == index {
+                            *expr = offer.take();
+                        }
+                    });
+                    self.offer(id, changed, cx);
                 }
             }
         });
@@ -169,28 +178,27 @@ impl<'a> Finder<'a> {
                     for mut edit in rule.on_stmts(rest, &spot, cx) {
                         let (old, after) = rest.split_at(edit.replaces);
                         let gain = spot.saving(old, &edit.with, after, cx);
-                        let changed = || {
-                            let (mut changed, mut count) = (module.clone(), 0);
-                            local::each_block(&mut changed, &mut |block, _| {
-                                count += 1;
-                                if count == index {
-                                    block.splice(start..start + edit.replaces, edit.with.drain(..));
-                                }
-                            });
-                            changed
+                        let Some(id) = is_wanted(gain, cx)
+                            .then(|| cx.vet_stmts(rule, old, &edit.with))
+                            .flatten()
+                        else {
+                            continue;
                         };
-                        self.offer(rule.id, gain, changed, cx);
+                        let (mut changed, mut count) = (module.clone(), 0);
+                        local::each_block(&mut changed, &mut |block, _| {
+                            count += 1;
+                            if count == index {
+                                block.splice(start..start + edit.replaces, edit.with.drain(..));
+                            }
+                        });
+                        self.offer(id, changed, cx);
                     }
                 }
             }
         });
     }
 
-    fn offer(&mut self, rule: RuleId, gain: isize, changed: impl FnOnce() -> Block, cx: &Cx) {
-        if gain < if cx.options.only_gains { 1 } else { -MOST_LOST } {
-            return;
-        }
-        let mut changed = changed();
+    fn offer(&mut self, rule: RuleId, mut changed: Block, cx: &Cx) {
         cx.set_order.restore(&mut changed, &|| cx.fresh("item"));
         verify::tidy(&mut changed);
         // A new variable that takes over from an old one reads best with the old name.

@@ -116,6 +116,7 @@ fn every_local_rule_has_a_move_in_its_first_example() {
         let options = Options {
             effort: 1,
             may_crash: true,
+            trims_lines: true,
             ..Options::default()
         };
         let others =

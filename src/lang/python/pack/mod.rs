@@ -2,7 +2,7 @@
 
 mod anneal;
 mod chars;
-mod deflate;
+pub(super) mod deflate;
 mod dictionary;
 mod format;
 mod literal;

@@ -7,10 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Cx;
 use super::constants::substitute;
 use super::functions::{Function, remove_definitions};
-use super::order::Mover;
+use super::order::{Mover, is_portable};
 use crate::core::rule::RuleId;
 use crate::lang::python::syntax::ast::{
-    Block, Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_stmts, walk_stmts_mut,
+    Block, Expr, Name, Param, ParamKind, Slot, Stmt, StmtKind, Use, VarId, walk_stmts,
+    walk_stmts_mut,
 };
 
 pub const INLINE_CALL: RuleId = RuleId::safe("inline-call");
@@ -154,16 +155,34 @@ fn expand(found: &Candidate, call: &Expr, slot: Slot, cx: &Cx) -> Option<Expr> {
     let args = found.function.arguments(call)?;
     let mut body = found.body.clone();
     freshen(&mut body, cx);
+    with_arguments(body, &found.function.params, args, cx)
+}
+
+/// `(lambda x:x+1)(a)` → `a+1`
+pub fn on_the_spot(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Some((Expr::Lambda(params, body), args)) = expr.as_call() else {
+        return vec![];
+    };
+    let fits = params.len() == args.len()
+        && params
+            .iter()
+            .all(|param| param.kind <= ParamKind::Plain && param.default.is_none())
+        && !cx.facts.reflective
+        && !body.is_tied_to_scope()
+        && is_portable(body, &cx.facts);
+    Vec::from_iter(
+        fits.then(|| with_arguments((**body).clone(), params, args.to_vec(), cx))
+            .flatten(),
+    )
+}
+
+fn with_arguments(mut body: Expr, params: &[Param], args: Vec<Expr>, cx: &Cx) -> Option<Expr> {
     let mut copied = FxHashMap::default();
-    for (param, mut arg) in found
-        .function
-        .params
-        .iter()
-        .map(|param| param.name)
-        .zip(args)
-        .rev()
-    {
-        let var = cx.facts.var(param);
+    for (param, mut arg) in params.iter().map(|param| param.name).zip(args).rev() {
+        let (var, mut reads) = (cx.facts.var(param), 0);
+        body.walk(Slot::VALUE, &mut |part, _| {
+            reads += u32::from(part.as_name() == Some(param))
+        });
         let is_steady = |name: Name| {
             let source = cx.facts.var(name);
             name.id == VarId::BUILTIN
@@ -180,14 +199,14 @@ fn expand(found: &Candidate, call: &Expr, slot: Slot, cx: &Cx) -> Option<Expr> {
             return None;
         } else if arg.is_literal() || arg.as_name().is_some_and(is_steady) {
             copied.insert(param.id, arg);
-        } else if var.reads == 1 {
+        } else if reads == 1 {
             let is_param = |expr: &Expr| expr.as_name() == Some(param);
             let Break(Some(place)) = Mover::new(cx, &arg, &is_param).expr(&body, Slot::VALUE)
             else {
                 return None;
             };
             place.swap_in(&mut body, &mut arg);
-        } else if var.reads > 0 || !cx.effects(&arg).is_droppable() {
+        } else if reads > 0 || !cx.effects(&arg).is_droppable() {
             return None;
         }
     }

@@ -110,7 +110,7 @@ impl<'a> Cx<'a> {
                 && !self.is_skipped(rule.id)
         });
         (self.expr_rules, self.stmt_rules) =
-            usable.partition(|rule| matches!(rule.action.finder, Finder::Expr(_)));
+            usable.partition(|rule| !matches!(rule.action.finder, Finder::Stmt(_)));
         self.phase = phase;
     }
 

@@ -3,9 +3,11 @@
 use std::collections::VecDeque;
 use std::hash::BuildHasher;
 
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::growth::SLOWER;
 use super::{Cx, Rule};
+use crate::core::rule::RuleId;
 use crate::lang::python::analysis::consumes_argument;
 use crate::lang::python::syntax::ast::{Block, Expr, Slot, Stmt, StmtKind, Use};
 
@@ -192,7 +194,7 @@ fn is_elif(block: &[Stmt], spot: Spot) -> bool {
 fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
     let depth = spot.depth - usize::from(is_elif(stmts, spot));
     let count = stmts.len();
-    let mut tall = Vec::new();
+    let mut tall = FxHashSet::default();
     for (index, stmt) in stmts.iter_mut().enumerate() {
         let (at, mut is_tall) = (stmt.at, false);
         stmt.exprs_mut(&mut |expr, slot| {
@@ -215,6 +217,12 @@ fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
             .flatten()
         {
             Some(edit) => {
+                tall.extend(
+                    edit.with
+                        .iter()
+                        .filter(|stmt| has_tall(stmt))
+                        .map(|stmt| stmt.at),
+                );
                 rest.drain(..edit.replaces);
                 edit.with
                     .into_iter()
@@ -231,10 +239,40 @@ fn block(stmts: &mut Block, spot: Spot<'static>, cx: &mut Cx) {
     }
 }
 
+impl Cx<'_> {
+    /// The rule that must answer for an offer, or `None` if none may. `is_consumed` if the code
+    /// around only iterates the value.
+    pub fn vet(
+        &self,
+        rule: &Rule,
+        old: &Expr,
+        new: &Expr,
+        slot: Slot,
+        is_consumed: bool,
+    ) -> Option<RuleId> {
+        match () {
+            () if rule.id.bold => Some(rule.id),
+            () if !self.may_replace(old, new, slot, is_consumed) => None,
+            () if self.keeps_growth(old, new, slot) => Some(rule.id),
+            () => self.may_be_slower().then_some(SLOWER),
+        }
+    }
+
+    pub fn vet_stmts(&self, rule: &Rule, old: &[Stmt], new: &[Stmt]) -> Option<RuleId> {
+        match () {
+            () if rule.id.bold => Some(rule.id),
+            () if !self.may_replace_stmts(old, new) => None,
+            () if self.keeps_growth_of_stmts(old, new) => Some(rule.id),
+            () => self.may_be_slower().then_some(SLOWER),
+        }
+    }
+}
+
 /// Takes the offer that saves most among those that the gate lets through.
 fn choose<T>(
     mut offers: Vec<(isize, &Rule, T)>,
     place: impl FnOnce() -> u64,
+    vet: impl Fn(&Rule, &T, &Cx) -> Option<RuleId>,
     cx: &mut Cx,
 ) -> Option<T> {
     let promise = |rule: &Rule| {
@@ -250,11 +288,11 @@ fn choose<T>(
     }
     offers.sort_by_key(|(saved, rule, _)| (-saved, rule.id.bold));
     let place = place();
-    let (saved, rule, offer) = offers
-        .into_iter()
-        .find(|offer| cx.admits(offer.1.id, place))?;
-    cx.ledger.credit(rule.id, saved);
-    Some(offer)
+    offers.into_iter().find_map(|(saved, rule, offer)| {
+        let credited = vet(rule, &offer, cx).filter(|&id| cx.admits(id, place))?;
+        cx.ledger.credit(credited, saved);
+        Some(offer)
+    })
 }
 
 fn best_edit(rest: &[Stmt], spot: &Spot, cx: &mut Cx) -> Option<Edit> {
@@ -262,15 +300,12 @@ fn best_edit(rest: &[Stmt], spot: &Spot, cx: &mut Cx) -> Option<Edit> {
     for &rule in &cx.stmt_rules {
         for edit in rule.on_stmts(rest, spot, cx) {
             let (old, after) = rest.split_at(edit.replaces);
-            let saved = spot.saving(old, &edit.with, after, cx);
-            if saved + rule.action.promise > 0
-                && (rule.id.bold || cx.may_replace_stmts(old, &edit.with))
-            {
-                offers.push((saved, rule, edit));
-            }
+            offers.push((spot.saving(old, &edit.with, after, cx), rule, edit));
         }
     }
-    choose(offers, || rest[0].at.into(), cx)
+    let vet =
+        |rule: &Rule, edit: &Edit, cx: &Cx| cx.vet_stmts(rule, &rest[..edit.replaces], &edit.with);
+    choose(offers, || rest[0].at.into(), vet, cx)
 }
 
 impl Spot<'_> {
@@ -323,6 +358,12 @@ impl Spot<'_> {
 /// Rules look at all that is under a node, so they would take too long on a taller one.
 const TALLEST: usize = 40;
 
+pub fn has_tall(stmt: &Stmt) -> bool {
+    let mut found = false;
+    stmt.exprs(&mut |expr, _| found |= is_tall(expr));
+    found
+}
+
 pub fn is_tall(expr: &Expr) -> bool {
     fn exceeds(expr: &Expr, height: usize) -> bool {
         let mut found = false;
@@ -367,12 +408,9 @@ fn expression(expr: &mut Expr, slot: Slot, is_consumed: bool, at: u32, cx: &mut 
                 ));
             }
         }
-        offers.retain(|(saved, rule, offer)| {
-            saved + rule.action.promise > 0
-                && (rule.id.bold || cx.may_replace(expr, offer, slot, is_consumed))
-        });
         let place = || u64::from(at) << 32 | FxBuildHasher.hash_one(&*expr) >> 32;
-        match choose(offers, place, cx) {
+        let vet = |rule: &Rule, offer: &Expr, cx: &Cx| cx.vet(rule, expr, offer, slot, is_consumed);
+        match choose(offers, place, vet, cx) {
             Some(shorter) => *expr = shorter,
             None => return height,
         }

@@ -10,6 +10,8 @@ mod declarations;
 mod disguises;
 mod entry;
 mod functions;
+mod growth;
+mod identity;
 mod idioms;
 mod import_forms;
 mod imports;
@@ -86,6 +88,7 @@ pub const FINISHING: &[(RuleId, Pass)] = &[
 
 /// Run in each round, before the rules.
 pub const PASSES: &[(RuleId, Pass)] = &[
+    (idioms::JOIN_WORDS, idioms::join_words),
     (constants::INLINE_CONSTANT, constants::inline),
     (calls::INLINE_CALL, calls::inline),
     (functions::INLINE_FUNCTION, functions::inline),

@@ -29,6 +29,7 @@ pub struct Action {
 pub enum Finder {
     Expr(ExprRule),
     Stmt(StmtRule),
+    Identities(&'static [&'static str]),
     /// It has its places in the schedule, or in the driver.
     Whole,
 }
@@ -49,6 +50,15 @@ pub const fn expr(name: &'static str, find: ExprRule, summary: &'static str, of:
 
 pub const fn stmt(name: &'static str, find: StmtRule, summary: &'static str, of: Examples) -> Rule {
     record(RuleId::safe(name), Finder::Stmt(find), summary, of)
+}
+
+pub const fn identities(
+    name: &'static str,
+    lines: &'static [&'static str],
+    summary: &'static str,
+    of: Examples,
+) -> Rule {
+    record(RuleId::safe(name), Finder::Identities(lines), summary, of)
 }
 
 pub const fn whole(id: RuleId, phase: Phase, summary: &'static str, of: Examples) -> Rule {
@@ -81,6 +91,7 @@ impl Rule {
     pub fn on_expr(&self, expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         match self.action.finder {
             Finder::Expr(find) => find(expr, slot, cx),
+            Finder::Identities(_) => super::identity::offers(self.id.name, expr, cx),
             _ => vec![],
         }
     }

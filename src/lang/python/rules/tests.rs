@@ -33,6 +33,7 @@ fn options() -> Options {
         effort: 1,
         verified: true,
         may_crash: true,
+        trims_lines: true,
         ..Options::default()
     }
 }
@@ -82,6 +83,20 @@ fn every_rule_does_what_its_examples_show() {
                 fault_of_idiom
             }(rule, before, after);
             faults.extend(fault.map(|got| format!("{}: {before:?} gave {got:?}", rule.id.name)));
+            let [before, after] = [before, after].map(|&code| {
+                if is_program {
+                    code.to_owned()
+                } else {
+                    example(rule, code)
+                }
+            });
+            let mut check = Check::of(&[rule.id]);
+            check.options.may_crash = rule.id.name == "end-by-crash";
+            check.options.trims_lines = rule.summary.contains("judge that trims");
+            let difference = check.difference(&before, &after, true);
+            faults.extend(
+                (!difference.is_empty()).then(|| format!("{}: {difference}", rule.id.name)),
+            );
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -5,7 +5,7 @@ use std::ops::ControlFlow::{Break, Continue};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::local::each_block;
+use super::local::{each_block, has_tall};
 use super::order::{Mover, Place, heading_size};
 use super::{Cx, Spot};
 use crate::core::rule::RuleId;
@@ -127,6 +127,10 @@ fn sink(
     let Some((index, place)) = first_use(name, value, next, binds, cx) else {
         return false;
     };
+    // A chain of variables would become one expression, which each step goes through again.
+    if has_tall(stmt) || has_tall(&next[index]) {
+        return false;
+    }
     let freed = spot.saving(std::slice::from_ref(stmt), &[], next, cx);
     let user = &mut next[index];
     let before = heading_size(user, cx);

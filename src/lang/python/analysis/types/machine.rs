@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::calls::Function;
 use super::env::Env;
 use super::heap::{Heap, Shape};
-use super::survey::Variables;
+use super::surface_facts::Variables;
 use super::value::{ObjectId, Value};
 use crate::lang::python::syntax::ast::{Expr, Ident, Name, Stmt, VarId};
 

@@ -19,7 +19,7 @@ mod range;
 mod seen;
 mod showing;
 mod statements;
-mod survey;
+mod surface_facts;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -33,7 +33,7 @@ pub use heap::{Exposure, Sightings};
 use heap::{Heap, Shape};
 use machine::{Machine, place};
 pub use range::Range;
-pub use survey::Survey;
+pub use surface_facts::SurfaceFacts;
 use value::Value;
 pub use value::{Kinds, kind};
 
@@ -100,7 +100,7 @@ pub struct Types {
     heap: RefCell<Option<Heap>>,
     /// By [`crate::lang::python::syntax::ast::Name::fact`], less one.
     facts: Vec<Value>,
-    pub survey: Survey,
+    pub surface: SurfaceFacts,
     /// Some function may call itself, so frames are precious.
     pub recurses: bool,
     pub class_attributes: FxHashSet<Ident>,
@@ -111,12 +111,12 @@ pub struct Types {
 impl Types {
     /// Marks each variable in `module` with what it holds there.
     pub fn infer(module: &mut Block, facts: &Facts, options: &Options, seen: &Sightings) -> Self {
-        let survey = Survey::of(module, facts, options);
+        let surface = SurfaceFacts::of(module, facts, options);
         let mut machine = Machine {
-            variables: survey.variables.clone(),
-            compares_plainly: survey.compares_plainly,
-            defines_comparisons: survey.defines_comparisons,
-            makes_slices: survey.makes_slices,
+            variables: surface.variables.clone(),
+            compares_plainly: surface.compares_plainly,
+            defines_comparisons: surface.defines_comparisons,
+            makes_slices: surface.makes_slices,
             ..Machine::default()
         };
         machine.heap.seen.clone_from(seen);
@@ -149,7 +149,7 @@ impl Types {
             class_attributes: heap.class_attributes(),
             heap: RefCell::new(settled.then_some(heap)),
             facts: known,
-            survey,
+            surface,
             recurses: recurses || !settled,
             guessing: Cell::default(),
         }
@@ -192,7 +192,7 @@ impl Types {
         let mut machine = Machine {
             heap,
             facts: &self.facts,
-            compares_plainly: self.survey.compares_plainly,
+            compares_plainly: self.surface.compares_plainly,
             ..Machine::default()
         };
         let mut value = machine.eval(expr);

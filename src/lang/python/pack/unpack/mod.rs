@@ -1,24 +1,17 @@
 //! Turns a packed program back into readable source. Nothing is run: a small evaluator works out
 //! what each top-level `exec` is given, and that code takes the call's place.
 
-mod calls;
-mod codecs;
-mod eval;
-mod operators;
 mod repeats;
 mod scaffold;
-mod strings;
 #[cfg(test)]
 mod tests;
-mod value;
 
 use crate::core::source::SourceError;
 use crate::lang::python::Version;
+use crate::lang::python::evaluator::{Evaluator, Kind, MAX_SIZE, Outcome, Stuck, Value};
 use crate::lang::python::syntax::ast::{Block, Expr, Stmt, StmtKind, walk_stmts};
 use crate::lang::python::syntax::{parse, print};
-use eval::Evaluator;
 use scaffold::{Names, Step, is_dynamic, reads_and_binds, without_scaffold};
-use value::{Kind, MAX_SIZE, Outcome, Stuck, Value};
 
 /// Input may be as new as this. Output is spelt for the oldest version that can spell it.
 const NEWEST: Version = Version(14);

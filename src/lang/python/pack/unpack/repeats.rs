@@ -1,7 +1,7 @@
 //! Reads `exec("..." * n)` as the loop that it is.
 
-use super::value::{Kind, Value};
 use super::{MAX_LAYERS, NEWEST, Unpacker};
+use crate::lang::python::evaluator::{Kind, Value};
 use crate::lang::python::syntax::ast::{BinOp, Block, Expr, For, Name, Stmt, StmtKind, intern};
 use crate::lang::python::syntax::parse;
 

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::calls::MODULES;
+use crate::lang::python::evaluator::MODULES;
 use crate::lang::python::syntax::ast::{
     Alias, Block, Expr, Ident, Name, Stmt, StmtKind, Use, walk_exprs, walk_stmts,
 };

@@ -1,6 +1,6 @@
 //! Shorter forms of arithmetic. Each keeps its operands in their order.
 
-use super::shapes::{as_library_call, binary, builtin_call};
+use super::shapes::{binary, builtin_call};
 use crate::lang::python::analysis::types::kind;
 use crate::lang::python::rules::Cx;
 use crate::lang::python::syntax::ast::{BinOp, Expr, Float, Slot, UnaryOp};
@@ -115,126 +115,35 @@ pub fn sum(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         .collect()
 }
 
-/// `n**2` → `n*n`, `(a+b)//2` → `a+b>>1`, `a*(b*c)` → `a*b*c`, `x*2.0` → `x*2`, `x+-y` → `x-y`
-pub fn operator(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+/// `x*2.0` → `x*2`, `x/float(n)` → `x/n`
+pub fn whole_operand(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Binary(left, op, right) = expr else {
         return vec![];
     };
     let (left, op, right) = (&**left, *op, &**right);
-    let mut offers = Vec::new();
-    let with = |op, number: i64| Expr::binary(left.clone(), op, Expr::int(number));
-    if cx.are([left, right], kind::INTEGER) {
-        let number = right.as_i64().unwrap_or(0);
-        let shift =
-            (number > 1 && number.count_ones() == 1).then(|| i64::from(number.trailing_zeros()));
-        match (op, shift) {
-            (BinOp::Pow, Some(1)) if left.as_name().is_some() => {
-                offers.push(binary(left, BinOp::Mul, left))
-            }
-            (BinOp::Pow, _) if left.as_i64() == Some(2) && cx.types.of(right).range.low >= 0.0 => {
-                offers.push(binary(&Expr::int(1), BinOp::Shl, right));
-            }
-            (BinOp::FloorDiv, Some(shift)) => offers.push(with(BinOp::Shr, shift)),
-            (BinOp::Mul, Some(shift)) => offers.push(with(BinOp::Shl, shift)),
-            (BinOp::Mod, Some(_)) => offers.push(with(BinOp::BitAnd, number - 1)),
-            (BinOp::BitAnd, _)
-                if number > 0 && number & number.wrapping_add(1) == 0 && number < i64::MAX =>
-            {
-                offers.push(with(BinOp::Mod, number + 1))
-            }
-            (BinOp::Shr, _) if (1..8).contains(&number) => {
-                offers.push(with(BinOp::FloorDiv, 1 << number))
-            }
-            (BinOp::Shl, _) if (1..8).contains(&number) => {
-                offers.push(with(BinOp::Mul, 1 << number))
-            }
-            (BinOp::Mul | BinOp::FloorDiv | BinOp::Pow, _)
-                if number == 1 && cx.is(left, kind::INT) =>
-            {
-                offers.push(left.clone())
-            }
-            _ => {}
-        }
-        if let Expr::Binary(middle, inner, last) = right
-            && *inner == op
-            && matches!(
-                op,
-                BinOp::Mul | BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor
-            )
-            && cx.are([middle, last], kind::INTEGER)
-        {
-            offers.push(binary(&binary(left, op, middle), op, last));
-        }
+    let wholes = [left, right].map(|operand| without_float(operand, cx));
+    if wholes == [None, None]
+        || !cx.are([left, right], kind::NUMBER)
+        || op == BinOp::Pow && !cx.is(left, kind::FLOAT)
+    {
+        return vec![];
     }
-    if !cx.are([left, right], kind::NUMBER) {
-        return offers;
-    }
-    // A literal may go on either side, where it can save a bracket or a space.
-    if matches!(op, BinOp::Add | BinOp::Mul) && (left.is_literal() || right.is_literal()) {
-        offers.push(binary(right, op, left));
-        if let (BinOp::Mul, Expr::Binary(first, BinOp::Mul, second), Some(_)) =
-            (op, left, right.as_i64())
-            && cx.are([first, second], kind::INTEGER)
-        {
-            offers.push(binary(&binary(right, op, first), op, second));
-        }
-    }
-    match (op, right) {
-        (BinOp::Mul | BinOp::Div, _) if right.as_i64() == Some(1) && cx.is(left, kind::FLOAT) => {
-            offers.push(left.clone())
-        }
-        (BinOp::Add, _) if left.as_i64().is_some_and(|number| number < 0) => {
-            offers.extend(
-                left.as_i64()
-                    .map(|number| binary(right, BinOp::Sub, &Expr::int(-number))),
-            );
-        }
-        (BinOp::Mul, _) if right.as_i64() == Some(-1) => {
-            offers.push(Expr::unary(UnaryOp::Neg, left.clone()))
-        }
-        (BinOp::Mul, _) if left.as_i64() == Some(-1) => {
-            offers.push(Expr::unary(UnaryOp::Neg, right.clone()))
-        }
-        // With an integer 0 the two differ in the sign of a zero result.
-        (BinOp::Add | BinOp::Sub, Expr::Unary(UnaryOp::Neg, negated))
-            if cx.is(negated, kind::FLOAT) || cx.types.of(negated).truth() == Some(true) =>
-        {
-            offers.push(binary(
-                left,
-                if op == BinOp::Add {
-                    BinOp::Sub
-                } else {
-                    BinOp::Add
-                },
-                negated,
-            ));
-        }
-        (BinOp::Mul, Expr::Float(Float(0.5))) if converts_exactly(left, cx) => {
-            offers.push(with(BinOp::Div, 2))
-        }
-        _ => {}
-    }
-    if op != BinOp::Pow || cx.is(left, kind::FLOAT) {
-        // Integers word their `ZeroDivisionError` differently.
-        let divides_alike = !cx.facts.observed.messages.any
-            || right.is_literal()
-            || cx.types.of(right).truth() == Some(true);
-        let keeps_float = |other: &Expr| {
-            cx.is(other, kind::FLOAT)
-                || op == BinOp::Div && divides_alike && converts_exactly(other, cx)
-        };
-        offers.extend(
-            without_float(right, cx)
-                .filter(|_| keeps_float(left))
-                .map(|whole| binary(left, op, &whole)),
-        );
-        offers.extend(
-            without_float(left, cx)
-                .filter(|_| keeps_float(right))
-                .map(|whole| binary(&whole, op, right)),
-        );
-    }
-    offers
+    // Integers word their `ZeroDivisionError` differently.
+    let divides_alike = !cx.facts.observed.messages.any
+        || right.is_literal()
+        || cx.types.of(right).truth() == Some(true);
+    let keeps_float = |other: &Expr| {
+        cx.is(other, kind::FLOAT)
+            || op == BinOp::Div && divides_alike && converts_exactly(other, cx)
+    };
+    let [first, second] = wholes;
+    let second = second
+        .filter(|_| keeps_float(left))
+        .map(|whole| binary(left, op, &whole));
+    let first = first
+        .filter(|_| keeps_float(right))
+        .map(|whole| binary(&whole, op, right));
+    second.into_iter().chain(first).collect()
 }
 
 /// It is a float, or an integer that a float holds exactly.
@@ -252,63 +161,6 @@ pub fn without_float(expr: &Expr, cx: &Cx) -> Option<Expr> {
         (_, Some(("float", [number]))) if converts_exactly(number, cx) => Some(number.clone()),
         _ => None,
     }
-}
-
-/// `pow(a,b)` → `a**b`, `int(n)` → `n`, `int(a<b)` → `+(a<b)`, `randrange(0,n)` → `randrange(n)`
-pub fn function(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
-    if let Some((digits, "count", [one])) = expr.as_method_call()
-        && let Some(("bin", [number])) = digits.as_builtin_call()
-        && *one == Expr::str("1")
-        && cx.version.0 >= 10
-        && cx.is_finishing()
-        && cx.is(number, kind::INT)
-    {
-        return vec![number.clone().method_call("bit_count", vec![])];
-    }
-    let Some((callee, name, args)) = as_library_call(expr, cx) else {
-        return vec![];
-    };
-    let offer = match (name, args) {
-        (("", "pow"), [base, power]) => Some(binary(base, BinOp::Pow, power)),
-        (("", "int" | "round") | ("math", "floor" | "ceil" | "trunc"), [number])
-            if cx.is(number, kind::INTEGER) =>
-        {
-            Some(if cx.is(number, kind::INT) {
-                number.clone()
-            } else {
-                Expr::unary(UnaryOp::Pos, number.clone())
-            })
-        }
-        (("", "int") | ("math", "floor"), [Expr::Binary(left, BinOp::Div, right)]) => {
-            let least = if name.1 == "int" { 0.0 } else { -1e15 };
-            let exact = cx.types.of(left).is_integer_within(least, 1e15)
-                && cx.types.of(right).is_integer_within(1.0, 1e15);
-            exact.then(|| binary(left, BinOp::FloorDiv, right))
-        }
-        (("math", "fabs"), [number]) if cx.is(number, kind::FLOAT) => {
-            builtin_call("abs", args.to_vec(), cx)
-        }
-        (("math", "trunc"), [number]) if cx.is(number, kind::NUMBER) => {
-            builtin_call("int", args.to_vec(), cx)
-        }
-        (("", "float"), [number]) if cx.is(number, kind::FLOAT) => Some(number.clone()),
-        (("", "float"), [number]) if cx.is_finishing() && cx.is(number, kind::NUMBER) => {
-            Some(binary(number, BinOp::Mul, &Expr::Float(Float(1.0))))
-        }
-        (("", "abs"), [number]) => {
-            let known = cx.types.of(number);
-            (known.is(kind::INT) && known.range.low >= 0.0).then(|| number.clone())
-        }
-        (("random", "randrange"), [start, stop])
-            if start.as_i64() == Some(0)
-                && cx.is(stop, kind::INTEGER)
-                && (!cx.facts.catches || cx.types.of(stop).range.low > 0.0) =>
-        {
-            Some(Expr::call(callee.clone(), vec![stop.clone()]))
-        }
-        _ => None,
-    };
-    offer.into_iter().collect()
 }
 
 /// `math.floor(x)` → `int(x//1)`, `math.pow(x,n)` → `x**n`, where few uses keep the import alive

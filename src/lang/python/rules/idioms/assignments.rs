@@ -110,9 +110,12 @@ pub fn update(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         return vec![];
     }
     let whole = Expr::binary(target.clone(), *op, change.clone());
-    let forms = super::arithmetic::operator(&whole, Slot::VALUE, cx)
-        .into_iter()
-        .chain(super::arithmetic::sum(&whole, Slot::VALUE, cx));
+    let arithmetic = super::records::ARITHMETIC
+        .iter()
+        .chain(super::records::NUMBER_IDENTITIES);
+    let forms = arithmetic
+        .filter(|rule| !cx.is_skipped(rule.id))
+        .flat_map(|rule| rule.on_expr(&whole, Slot::VALUE, cx));
     let as_update = |form| match form {
         Expr::Binary(left, op, right) if *left == *target => {
             Some(replace(stmts, 1, StmtKind::AugAssign(*left, op, *right)))

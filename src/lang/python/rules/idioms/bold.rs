@@ -3,13 +3,11 @@
 use super::endings::is_exception;
 use super::lists::{can_store_back, in_place};
 use super::records::{ASSIGNMENT, FOLD, LOOP};
-use super::shapes::{
-    as_expression, as_library_call, binary, builtin_call, edit, mentions, replace,
-};
+use super::shapes::{as_expression, binary, builtin_call, edit, mentions, replace};
 use crate::lang::python::analysis::types::kind;
 use crate::lang::python::rules::{Cx, Edit, Rule, Spot, Tail};
 use crate::lang::python::syntax::ast::{
-    BinOp, CmpOp, Expr, Float, Slot, Stmt, StmtKind, UnaryOp, Use,
+    BinOp, CmpOp, Expr, LogicOp, Slot, Stmt, StmtKind, UnaryOp, Use, walk_exprs,
 };
 
 /// The safe expression rules, where a value is known on some paths and unknown on others.
@@ -90,68 +88,45 @@ pub fn comparison(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     vec![offer]
 }
 
-/// `sqrt(x)` → `x**.5`, `int(a/b)` → `a//b`, `int(s.strip())` → `int(s)`, `a[len(a)-k]` → `a[-k]`
-pub fn near_equal(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+/// `a[len(a)-k]` → `a[-k]`
+pub fn from_the_end(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     if let Expr::Subscript(sequence, index) = expr
         && let Expr::Binary(length, BinOp::Sub, back) = &**index
         && length.as_length() == Some(sequence)
         && cx.types.of(back).range.low >= 1.0
         && cx.types.of(sequence).kinds & kind::DICT == 0
     {
-        return vec![Expr::subscript(
-            (**sequence).clone(),
-            Expr::unary(UnaryOp::Neg, (**back).clone()),
-        )];
+        let index = Expr::unary(UnaryOp::Neg, (**back).clone());
+        return vec![Expr::subscript((**sequence).clone(), index)];
     }
-    if let Expr::Attribute(stream, "readline") = expr
-        && is_standard_input(stream, cx)
-        && cx.facts.can_use_builtin("input")
-    {
-        return vec![Expr::builtin("input")];
-    }
-    if cx.facts.imported(expr) == Some(("sys", "stdin")) && expr.as_name().is_none() {
-        return builtin_call("open", vec![Expr::int(0)], cx)
-            .into_iter()
-            .collect();
-    }
-    let Some((callee, name, args)) = as_library_call(expr, cx) else {
-        return vec![];
-    };
-    let offer = match (name, args) {
-        (("math", "sqrt"), [square]) => Some(binary(square, BinOp::Pow, &Expr::Float(Float(0.5)))),
-        (("math", "pow"), [base, power]) if cx.is(base, kind::FLOAT) => {
-            Some(binary(base, BinOp::Pow, power))
-        }
-        (("", "int") | ("math", "floor"), [Expr::Binary(left, BinOp::Div, right)])
-            if cx.are([left, right], kind::INTEGER) =>
-        {
-            Some(binary(left, BinOp::FloorDiv, right))
-        }
-        (("math", "ceil"), [Expr::Binary(left, BinOp::Div, right)])
-            if cx.are([left, right], kind::INTEGER) =>
-        {
-            let negative = |number| Expr::unary(UnaryOp::Neg, number);
-            Some(negative(binary(
-                &negative((**left).clone()),
-                BinOp::FloorDiv,
-                right,
-            )))
-        }
-        (("", "int" | "float"), [text]) if slot.usage == Use::Discarded => Some(text.clone()),
-        (("", "int" | "float"), [text]) => match text.as_method_call() {
-            Some((inner, "strip" | "rstrip" | "lstrip", [])) => {
-                Some(Expr::call(callee.clone(), vec![inner.clone()]))
-            }
-            _ => None,
-        },
-        _ => None,
-    };
-    offer.into_iter().collect()
+    vec![]
 }
 
-fn is_standard_input(stream: &Expr, cx: &Cx) -> bool {
-    cx.facts.imported(stream) == Some(("sys", "stdin"))
-        || matches!(stream.as_builtin_call(), Some(("open", [number])) if number.as_i64() == Some(0))
+/// `sys.stdin` → `open(0)`
+pub fn standard_input(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let is_stream = cx.facts.imported(expr) == Some(("sys", "stdin")) && expr.as_name().is_none();
+    Vec::from_iter(
+        is_stream
+            .then(|| builtin_call("open", vec![Expr::int(0)], cx))
+            .flatten(),
+    )
+}
+
+/// `int(input())` → `input()`, where the number is not used
+pub fn unused_number(expr: &Expr, slot: Slot, _: &Cx) -> Vec<Expr> {
+    match expr.as_builtin_call() {
+        Some(("int" | "float", [text])) if slot.usage == Use::Discarded => vec![text.clone()],
+        _ => vec![],
+    }
+}
+
+/// `sys.exit` → `exit`
+pub fn builtin_exit(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let fits = slot.usage == Use::Callee
+        && cx.facts.imported(expr) == Some(("sys", "exit"))
+        && !cx.options.library
+        && cx.facts.can_use_builtin("exit");
+    Vec::from_iter(fits.then(|| Expr::builtin("exit")))
 }
 
 /// `print('a');print(b[0])` → `print(f'a\n{b[0]}')`, which prints less before a crash
@@ -168,59 +143,63 @@ fn crash() -> Expr {
     Expr::binary(Expr::int(1), BinOp::Div, Expr::int(0))
 }
 
-/// `raise E('why')` → `raise E`, or `1/0` if nothing catches it; `except E:` → `except:`
-pub fn errors(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+/// `raise E('why')` → `raise E`, or `1/0` if nothing catches it
+pub fn bare_raise(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
+    let StmtKind::Raise(Some(error), None) = &stmts[0].kind else {
+        return vec![];
+    };
+    let (class, args) = error.as_call().unwrap_or((error, &[]));
+    let is_error = class
+        .as_builtin()
+        .is_some_and(|name| is_exception(name) && !matches!(name, "SystemExit" | "StopIteration"));
+    match is_error && !cx.options.library && args.iter().all(|arg| cx.is_quiet(arg)) {
+        false => vec![],
+        true if cx.facts.catches => vec![replace(
+            stmts,
+            1,
+            StmtKind::Raise(Some(class.clone()), None),
+        )],
+        true => vec![replace(stmts, 1, StmtKind::Expr(crash()))],
+    }
+}
+
+/// `assert c` → `c or 1/0` or `1%c`
+pub fn bare_assert(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
     match &stmts[0].kind {
-        StmtKind::Raise(Some(error), None) if !cx.options.library => {
-            let (class, args) = error.as_call().unwrap_or((error, &[]));
-            let is_error = class.as_builtin().is_some_and(|name| {
-                is_exception(name) && !matches!(name, "SystemExit" | "StopIteration")
-            });
-            match is_error && args.iter().all(|arg| cx.is_quiet(arg)) {
-                false => vec![],
-                true if cx.facts.catches => vec![replace(
-                    stmts,
-                    1,
-                    StmtKind::Raise(Some(class.clone()), None),
-                )],
-                true => vec![replace(stmts, 1, StmtKind::Expr(crash()))],
-            }
-        }
         StmtKind::Assert(test, _) if !cx.facts.catches && !cx.options.library => {
-            let checked = Expr::logic(
-                crate::lang::python::syntax::ast::LogicOp::Or,
-                [test.clone(), crash()],
-            );
             let divided = cx
                 .is(test, kind::INTEGER)
                 .then(|| binary(&Expr::int(1), BinOp::Mod, test));
-            divided
+            let checks = divided
                 .into_iter()
-                .chain([checked])
+                .chain([Expr::logic(LogicOp::Or, [test.clone(), crash()])]);
+            checks
                 .map(|check| replace(stmts, 1, StmtKind::Expr(check)))
-                .collect()
-        }
-        // Were it to catch the end of the input too, a loop that asks again would never end.
-        StmtKind::Try(attempt) if !attempt.is_star => {
-            let mut attempt = attempt.clone();
-            let mut waits = false;
-            crate::lang::python::syntax::ast::walk_exprs(&attempt.body, &mut |expr, _| {
-                waits |= matches!(expr.as_builtin(), Some("input" | "exit"))
-            });
-            let last = attempt
-                .handlers
-                .last_mut()
-                .filter(|last| last.name.is_none());
-            let dropped = last.and_then(|last| last.class.take()).filter(|class| {
-                !waits || matches!(class.as_builtin(), Some("Exception" | "EOFError"))
-            });
-            dropped
-                .map(|_| replace(stmts, 1, StmtKind::Try(attempt)))
-                .into_iter()
                 .collect()
         }
         _ => vec![],
     }
+}
+
+/// `except E:` → `except:`
+pub fn bare_except(stmts: &[Stmt], _: &Spot, _: &Cx) -> Vec<Edit> {
+    let mut attempt = match &stmts[0].kind {
+        StmtKind::Try(attempt) if !attempt.is_star => attempt.clone(),
+        _ => return vec![],
+    };
+    // Were it to catch the end of the input too, a loop that asks again would never end.
+    let mut waits = false;
+    walk_exprs(&attempt.body, &mut |expr, _| {
+        waits |= matches!(expr.as_builtin(), Some("input" | "exit"))
+    });
+    let last = attempt
+        .handlers
+        .last_mut()
+        .filter(|last| last.name.is_none());
+    let dropped = last
+        .and_then(|last| last.class.take())
+        .filter(|class| !waits || matches!(class.as_builtin(), Some("Exception" | "EOFError")));
+    Vec::from_iter(dropped.map(|_| replace(stmts, 1, StmtKind::Try(attempt))))
 }
 
 /// Where the exit status does not count: `exit()` → `1/0`, and a last `except EOFError:pass` goes.
@@ -293,13 +272,13 @@ pub fn exec_loop(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
                 StmtKind::Expr(_) | StmtKind::Assign(..) | StmtKind::AugAssign(..)
             )
         });
-        crate::lang::python::syntax::ast::walk_exprs(&each.body, &mut |expr, _| {
+        walk_exprs(&each.body, &mut |expr, _| {
             is_plain &= !matches!(expr, Expr::Code { .. })
         });
         let unused = each
             .target
             .as_name()
-            .is_some_and(|name| cx.types.survey.is_confined(name) && !mentions(&each.body, name));
+            .is_some_and(|name| cx.types.surface.is_confined(name) && !mentions(&each.body, name));
         let is_global = !spot.in_function && !spot.in_class;
         let fits = is_plain
             && unused

@@ -137,6 +137,13 @@ pub fn reordered(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let Some((test, then, otherwise)) = as_if(&stmts[0]) else {
         return vec![];
     };
+    // Each arm of a chain would copy and price all the later ones.
+    let mut arms = std::iter::successors(otherwise.first().and_then(as_if), |arm| {
+        as_if(arm.2.first()?)
+    });
+    if arms.nth(LONGEST_REST).is_some() {
+        return vec![];
+    }
     let rest = &stmts[1..];
     let guard = |test: &Expr, body: &[Stmt], after: &[Stmt]| {
         [&[stmts[0].with(branch(test, body, &[]))], after].concat()

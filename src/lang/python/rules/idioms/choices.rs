@@ -101,6 +101,10 @@ fn lazily(test: &Expr, then: &Expr, otherwise: &Expr, slot: Slot, cx: &Cx) -> Ve
             otherwise,
         ));
     }
+    if matches!(then, Expr::Str(text) if !text.is_empty()) && cx.is_finishing() {
+        let word = as_bit(test, cx).map(|bit| binary(then, BinOp::Mul, &bit));
+        offers.extend(word.map(|word| logic(LogicOp::Or, &word, otherwise)));
+    }
     if let Some((left, op, right)) = test.as_comparison()
         && ([left, right] == [then, otherwise] || [right, left] == [then, otherwise])
         && cx.is_quiet(test)

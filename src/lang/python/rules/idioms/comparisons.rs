@@ -66,6 +66,7 @@ pub fn integers(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     };
     if sums.iter().all(|sum| sum.is_whole(cx)) {
         match op {
+            CmpOp::Eq | CmpOp::Ne if sums.iter().all(|sum| sum.constant != 0) => shifted(op, 0),
             CmpOp::Le => shifted(CmpOp::Lt, -1),
             CmpOp::Ge => shifted(CmpOp::Gt, 1),
             CmpOp::Lt if sums.iter().any(|sum| sum.constant != 0) => shifted(CmpOp::Le, 1),
@@ -295,8 +296,8 @@ pub fn membership(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     offers
 }
 
-/// `s.startswith('a')` → `s[:1]=='a'`, `isinstance(v,str)` → `type(v)==str`
-pub fn predicate(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+/// `s.startswith('a')` → `s[:1]=='a'`
+pub fn affix(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     if let Some((text, end @ ("startswith" | "endswith"), [affix @ Expr::Str(points)])) =
         expr.as_method_call()
         && !points.is_empty()
@@ -309,8 +310,12 @@ pub fn predicate(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         };
         return vec![Expr::compare(part, CmpOp::Eq, affix.clone())];
     }
-    let Some(("isinstance", [value, class])) = expr.as_builtin_call().filter(|_| cx.is_finishing())
-    else {
+    vec![]
+}
+
+/// `isinstance(v,str)` → `type(v)==str`
+pub fn instance(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
+    let Some(("isinstance", [value, class])) = expr.as_builtin_call() else {
         return vec![];
     };
     let offer = match (class, class.as_builtin()) {

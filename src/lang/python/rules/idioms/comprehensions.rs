@@ -10,8 +10,8 @@ use crate::lang::python::syntax::ast::{
     BinOp, Clause, CompKind, Expr, Fit, Name, ParamKind, Slot, Use,
 };
 
-/// `[x for x in y]` → `[*y]`, `[f(x)for x in y]` → `[*map(f,y)]`, `[0 for _ in range(n)]` → `[0]*n`
-pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+/// The shorter headers of loops, in the clauses of a comprehension.
+pub fn clause_headers(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Comp(comp) = expr else {
         return vec![];
     };
@@ -36,7 +36,6 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             &clause.target,
             &clause.iter,
             &|name| rest.mentions(name),
-            false,
             cx,
         ) {
             with(&rest, target, iter);
@@ -72,6 +71,15 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             }
         }
     }
+    offers
+}
+
+/// `[x for x in y]` → `[*y]`, `[f(x)for x in y]` → `[*map(f,y)]`, `[0 for _ in range(n)]` → `[0]*n`
+pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Comp(comp) = expr else {
+        return vec![];
+    };
+    let mut offers = Vec::new();
     let [
         Clause {
             target: target @ Expr::Name(variable),
@@ -95,7 +103,7 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         }
         CompKind::Generator
             if iterable != *iter
-                && !cx.types.survey.drives_generators
+                && !cx.types.surface.drives_generators
                 && !may_resume(&comp.element, slot, cx) =>
         {
             Some(iterable)
@@ -108,7 +116,7 @@ pub fn comprehension_forms(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     if let Some((function, [argument])) = comp.element.as_call()
         && argument == target
         && is_fixed_function(function, *variable, comp.kind, cx)
-        && (function.as_builtin().is_some_and(|name| name != "next") || !cx.types.survey.stops)
+        && (function.as_builtin().is_some_and(|name| name != "next") || !cx.types.surface.stops)
     {
         offers.extend(
             builtin_call("map", vec![function.clone(), iter.clone()], cx).and_then(collected),

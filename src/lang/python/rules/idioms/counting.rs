@@ -22,7 +22,7 @@ pub fn counted(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         let fits = !spot.in_class
             && !cx.facts.reflective
             && cx.is_private(name)
-            && cx.types.survey.is_counter(name)
+            && cx.types.surface.is_counter(name)
             && cx.is(start, kind::INT)
             && (between.is_empty() || start.is_constant() && !mentions(between, name))
             && !rebinds(before, name)
@@ -113,8 +113,8 @@ mod tests {
         );
         block_shortens(
             LOOP,
-            "k=int(t)\nwhile k>0:k-=1;j=u()",
-            "for _ in' '*int(t):j=u()",
+            "k=int(t)%99\nwhile k>0:k-=1;j=u()",
+            "for _ in' '*(int(t)%99):j=u()",
         );
         block_shortens(
             LOOP,

@@ -1,6 +1,6 @@
 //! Assertions, `raise` and `exit`.
 
-use super::shapes::{builtin_call, replace};
+use super::shapes::replace;
 use crate::lang::python::rules::{Cx, Edit, Spot};
 use crate::lang::python::syntax::ast::{Expr, LogicOp, Slot, Stmt, StmtKind};
 
@@ -48,24 +48,15 @@ pub fn is_exception(builtin: &str) -> bool {
         || matches!(builtin, "Exception" | "StopIteration" | "SystemExit")
 }
 
-/// `sys.exit(0)` → `exit()`
+/// `exit(0)` → `exit()`
 pub fn exiting(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
-    let Some((callee, args @ ([] | [_]))) = expr.as_call() else {
+    let Some((callee, [status])) = expr.as_call() else {
         return vec![];
     };
-    // `exit` also closes standard input, which a program that goes on might notice.
-    let exits = callee.as_builtin() == Some("exit")
-        || cx.facts.imported(callee) == Some(("sys", "exit"))
-            && !cx.options.library
-            && !cx.types.survey.outlives_exit;
-    let status = args.iter().filter(|status| {
-        status.as_i64() != Some(0) || cx.types.survey.outlives_exit || cx.options.library
-    });
-    exits
-        .then(|| builtin_call("exit", status.cloned().collect(), cx))
-        .flatten()
-        .into_iter()
-        .collect()
+    let exits =
+        callee.as_builtin() == Some("exit") || cx.facts.imported(callee) == Some(("sys", "exit"));
+    let fits = exits && status.as_i64() == Some(0) && !cx.types.surface.outlives_exit;
+    Vec::from_iter(fits.then(|| Expr::call(callee.clone(), vec![])))
 }
 
 #[cfg(test)]
@@ -77,7 +68,7 @@ mod tests {
         block_shortens(
             ASSIGNMENT,
             "import sys\nif p:raise ValueError()\nsys.exit(0)",
-            "import sys\nif p:raise ValueError\nexit()",
+            "import sys\nif p:raise ValueError\nsys.exit()",
         );
         block_keeps(
             ASSIGNMENT,

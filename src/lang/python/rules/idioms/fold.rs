@@ -1,16 +1,16 @@
 //! Works out constant expressions, keeping their type and sign.
 
-use num_bigint::{BigInt, Sign};
+use num_bigint::BigInt;
 
 use crate::lang::python::analysis::types::kind;
+use crate::lang::python::evaluator::{Budget, Evaluator, Kind, Value};
 use crate::lang::python::rules::Cx;
 use crate::lang::python::syntax::ast::{BinOp, Expr, Float, Slot, Text, UnaryOp, Use};
 
 /// No larger result could be shorter than its expression by much.
 const MOST_BITS: u64 = 512;
 const LONGEST_TEXT: usize = 200;
-/// Integers below this convert to floats exactly.
-const EXACT_BITS: u64 = 53;
+const MOST_WORK: usize = 1 << 16;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
@@ -21,66 +21,25 @@ pub enum Constant {
 
 impl Constant {
     pub fn of(expr: &Expr, cx: &Cx) -> Option<Self> {
-        let constant = match expr {
-            Expr::Int(value) => Self::Int(value.clone().into()),
-            Expr::Float(value) => Self::Float(value.0),
-            Expr::Str(text) => Self::Str(text.clone()),
-            Expr::Unary(op, operand) => match (op, Self::operand(operand, cx)?) {
-                (UnaryOp::Neg, Self::Int(value)) => Self::Int(-value),
-                (UnaryOp::Invert, Self::Int(value)) => Self::Int(!value),
-                (UnaryOp::Neg, Self::Float(value)) => Self::Float(-value),
-                (UnaryOp::Pos, number @ (Self::Int(_) | Self::Float(_))) => number,
-                _ => return None,
-            },
-            Expr::Binary(left, BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor, _)
-                if matches!(**left, Expr::Bool(_)) =>
-            {
-                return None;
-            }
-            Expr::Binary(left, op, right) => {
-                let right = Self::operand(right, cx)?;
-                Self::operand(left, cx)?.apply(*op, right)?
-            }
-            Expr::Call(..) => Self::of_call(expr, cx)?,
-            _ if cx.facts.imported(expr) == Some(("math", "inf")) => Self::Float(f64::INFINITY),
-            _ => return None,
+        let evaluator = || Evaluator {
+            budget: Budget::of(MOST_WORK),
+            ..Evaluator::new()
         };
-        // No literal spells a NaN.
-        (!matches!(constant, Self::Float(value) if value.is_nan())).then_some(constant)
-    }
-
-    fn operand(expr: &Expr, cx: &Cx) -> Option<Self> {
+        let repeats = || expr.any(&mut |part| matches!(part, Expr::Binary(_, BinOp::Mul, _)));
         match expr {
-            Expr::Bool(truth) => Some(Self::Int(u8::from(*truth).into())),
-            _ => Self::of(expr, cx),
+            Expr::Int(value) => return Some(Self::Int(value.clone().into())),
+            Expr::Str(text) => return Some(Self::Str(text.clone())),
+            _ => {}
         }
-    }
-
-    fn of_call(call: &Expr, cx: &Cx) -> Option<Self> {
-        let (name, args) = call.as_builtin_call()?;
-        let args: Vec<Self> = args
-            .iter()
-            .map(|arg| Self::of(arg, cx))
-            .collect::<Option<_>>()?;
-        let spells = |text: &Text, word: &str| text.iter().copied().eq(word.chars().map(u32::from));
-        Some(match (name, &args[..]) {
-            ("len", [Self::Str(text)]) => Self::Int(text.len().into()),
-            ("ord", [Self::Str(text)]) if text.len() == 1 => Self::Int(text[0].into()),
-            ("chr", [Self::Int(point)]) => {
-                Self::Str(vec![char::from_u32(point.try_into().ok()?)?.into()])
+        match evaluator().value(&closed(expr, cx)?).ok()? {
+            Value::Int(value) if value.bits() <= MOST_BITS => Some(Self::Int((*value).clone())),
+            // No literal spells a NaN.
+            Value::Float(value) if !value.is_nan() => Some(Self::Float(value)),
+            Value::Text(Kind::Str, text) if text.len() <= LONGEST_TEXT || !repeats() => {
+                Some(Self::Str(text.to_vec()))
             }
-            ("str", [value @ (Self::Int(_) | Self::Str(_))]) => Self::Str(value.text()?),
-            ("str", []) => Self::Str(Text::new()),
-            ("int", [Self::Float(value)]) if value.abs() < 1e18 => {
-                Self::Int((*value as i64).into())
-            }
-            ("float", [Self::Str(text)]) if spells(text, "inf") => Self::Float(f64::INFINITY),
-            ("float", [Self::Str(text)]) if spells(text, "-inf") => Self::Float(f64::NEG_INFINITY),
-            ("float", [number]) => Self::Float(number.float()?),
-            ("min", [Self::Int(left), Self::Int(right)]) => Self::Int(left.min(right).clone()),
-            ("max", [Self::Int(left), Self::Int(right)]) => Self::Int(left.max(right).clone()),
-            _ => return None,
-        })
+            _ => None,
+        }
     }
 
     /// What `str` gives.
@@ -91,42 +50,6 @@ impl Constant {
             }
             Self::Str(text) => Some(text.clone()),
             _ => None,
-        }
-    }
-
-    fn float(&self) -> Option<f64> {
-        match self {
-            Self::Int(value) if value.bits() <= EXACT_BITS => {
-                Some(i64::try_from(value).ok()? as f64)
-            }
-            Self::Float(value) => Some(*value),
-            _ => None,
-        }
-    }
-
-    fn apply(self, op: BinOp, right: Self) -> Option<Self> {
-        match (self, op, right) {
-            (Self::Str(left), BinOp::Add, Self::Str(right)) => {
-                Some(Self::Str([left, right].concat()))
-            }
-            (Self::Str(text), BinOp::Mul, Self::Int(count))
-            | (Self::Int(count), BinOp::Mul, Self::Str(text)) => {
-                let count = usize::try_from(i32::try_from(count).ok()?).unwrap_or(0);
-                (text.len() * count <= LONGEST_TEXT).then(|| Self::Str(text.repeat(count)))
-            }
-            (Self::Int(left), _, Self::Int(right)) if op != BinOp::Div => {
-                on_integers(left, op, right).map(Self::Int)
-            }
-            (left, _, right) => {
-                let (left, right) = (left.float()?, right.float()?);
-                Some(Self::Float(match op {
-                    BinOp::Add => left + right,
-                    BinOp::Sub => left - right,
-                    BinOp::Mul => left * right,
-                    BinOp::Div if right != 0.0 => left / right,
-                    _ => return None,
-                }))
-            }
         }
     }
 
@@ -142,26 +65,34 @@ impl Constant {
     }
 }
 
-fn on_integers(left: BigInt, op: BinOp, right: BigInt) -> Option<BigInt> {
-    if left.bits().max(right.bits()) > MOST_BITS {
-        return None;
-    }
-    let count = u16::try_from(&right)
-        .ok()
-        .filter(|&count| u64::from(count) <= MOST_BITS);
-    let remainder = || (right.sign() != Sign::NoSign).then(|| (&left % &right + &right) % &right);
-    Some(match op {
-        BinOp::Add => left + right,
-        BinOp::Sub => left - right,
-        BinOp::Mul => left * right,
-        BinOp::Mod => remainder()?,
-        BinOp::FloorDiv => (&left - remainder()?) / right,
-        BinOp::Pow if left.bits() * u64::from(count?) <= MOST_BITS => left.pow(count?.into()),
-        BinOp::Shl => left << count?,
-        BinOp::Shr => left >> count?,
-        BinOp::BitAnd => left & right,
-        BinOp::BitOr => left | right,
-        BinOp::BitXor => left ^ right,
+/// A copy for the evaluator, if it is made only of literals and of operations that fold.
+fn closed(expr: &Expr, cx: &Cx) -> Option<Expr> {
+    let number = |operand: &Expr| match operand {
+        Expr::Bool(truth) => Some(Expr::int(u8::from(*truth))),
+        _ => closed(operand, cx),
+    };
+    Some(match (expr, expr.as_builtin_call()) {
+        (Expr::Int(_) | Expr::Float(_) | Expr::Str(_), _) => expr.clone(),
+        (Expr::Unary(op, operand), _) => Expr::unary(*op, number(operand)?),
+        // These may give a boolean.
+        (Expr::Binary(left, BinOp::BitAnd | BinOp::BitOr | BinOp::BitXor, _), _)
+            if matches!(**left, Expr::Bool(_)) =>
+        {
+            return None;
+        }
+        (Expr::Binary(left, op, right), _) => {
+            let (right, left) = (number(right)?, number(left)?);
+            let formats = *op == BinOp::Mod && !cx.is(&left, kind::NUMBER);
+            (!formats).then(|| Expr::binary(left, *op, right))?
+        }
+        (
+            _,
+            Some((name @ ("chr" | "float" | "int" | "len" | "max" | "min" | "ord" | "str"), args)),
+        ) => {
+            let args = args.iter().map(|arg| closed(arg, cx));
+            Expr::call(Expr::builtin(name), args.collect::<Option<_>>()?)
+        }
+        _ if cx.facts.imported(expr) == Some(("math", "inf")) => Expr::Float(Float(f64::INFINITY)),
         _ => return None,
     })
 }

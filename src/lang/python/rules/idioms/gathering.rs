@@ -1,7 +1,6 @@
 //! Loops that become comprehensions.
 
 use super::branchless::as_one_expression;
-use super::headers::LONGEST_LIST;
 use super::iterables::is_interchangeable;
 use super::logic::negated;
 use super::loops::as_for;
@@ -30,7 +29,7 @@ pub fn as_clauses<'s>(stmt: &'s Stmt, spot: &Spot, cx: &Cx) -> Option<(Vec<Claus
             ] if each.orelse.is_empty() && !each.is_async => {
                 let names = target_names(&each.target)?;
                 // A comprehension's variables are its own from its second clause on.
-                let is_free = |&name: &Name| cx.types.survey.is_confined(name);
+                let is_free = |&name: &Name| cx.types.surface.is_confined(name);
                 if !names.iter().all(is_free) || each.iter.is_tied_to_scope() {
                     return None;
                 }
@@ -237,13 +236,8 @@ pub fn search(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
 pub fn as_list(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
         let (clauses, body) = as_clauses(&stmts[0], spot, cx)?;
-        let is_short = |clause: &Clause| {
-            let items = cx.types.of_items(&clause.iter).range;
-            cx.is(&clause.iter, kind::SIZED)
-                && cx.types.of(&clause.iter).length.low <= LONGEST_LIST
-                && !(items.high.is_finite() && items.high - items.low > LONGEST_LIST)
-        };
-        let element = as_one_expression(body, spot, cx).filter(|_| clauses.iter().all(is_short))?;
+        let is_sized = |clause: &Clause| cx.is(&clause.iter, kind::SIZED);
+        let element = as_one_expression(body, spot, cx).filter(|_| clauses.iter().all(is_sized))?;
         Some(replace(
             stmts,
             1,

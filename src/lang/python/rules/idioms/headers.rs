@@ -1,6 +1,7 @@
 //! The `for x in y` of loops and comprehensions.
 
 use super::arithmetic::Sum;
+use super::iterables::{consumer, same_items};
 use super::polished;
 use super::shapes::{binary, builtin_call};
 use crate::lang::python::analysis::types::kind;
@@ -12,7 +13,22 @@ pub fn header(
     target: &Expr,
     iterable: &Expr,
     used: &dyn Fn(Name) -> bool,
-    may_stop_early: bool,
+    cx: &Cx,
+) -> Vec<(Expr, Expr)> {
+    // Only here does it show whether the loop takes every item, which a copy must pay for.
+    let same =
+        same_items(iterable, false, cx)
+            .into_iter()
+            .chain(consumer(iterable, Slot::VALUE, cx));
+    let mut headers = without_unused(target, iterable, used, cx);
+    headers.extend(same.map(|same| (target.clone(), same)));
+    headers
+}
+
+fn without_unused(
+    target: &Expr,
+    iterable: &Expr,
+    used: &dyn Fn(Name) -> bool,
     cx: &Cx,
 ) -> Vec<(Expr, Expr)> {
     let is_unused = |target: &Expr| target.as_name().is_some_and(|name| !used(name));
@@ -28,12 +44,7 @@ pub fn header(
                 _ => return vec![],
             };
             let known = cx.types.of(&count);
-            // A loop that stops early may have a count that no string could be as long as.
-            let is_modest = !may_stop_early
-                || known.range.high <= LONGEST_TEXT
-                || cx.types.is_guessing()
-                || count.any(&mut |part| part.as_length().is_some());
-            if !known.is(kind::INTEGER) || known.range.low > LONGEST_TEXT || !is_modest {
+            if !known.is(kind::INTEGER) || known.range.low > LONGEST_TEXT {
                 return vec![];
             }
             let count = polished(count, Slot::value(Prec::Unary), cx);
@@ -95,8 +106,7 @@ pub fn header(
     }
 }
 
-/// A loop known to be longer than this must not start to keep something for each turn.
-pub const LONGEST_LIST: f64 = 1e6;
+/// Not even a bold rule tries to make a longer one.
 const LONGEST_TEXT: f64 = 1e7;
 
 pub fn has_fixed_size(sized: &Expr, cx: &Cx) -> bool {

@@ -4,47 +4,17 @@ use super::arithmetic::Sum;
 use super::shapes::{binary, builtin_call, comprehension};
 use crate::lang::python::analysis::types::kind;
 use crate::lang::python::rules::Cx;
-use crate::lang::python::syntax::ast::{BinOp, CompKind, Expr, Prec, Slot, Use};
+use crate::lang::python::syntax::ast::{BinOp, CompKind, Expr, Fit, Prec, Slot, Use};
 
-/// `list(x)` → `[*x]`, `set(x)` → `{*x}`, `dict()` → `{}`, `a.copy()` → `a*1`, `a.union(b)` → `a|b`
+/// `list(x)` → `[*x]`, `set(x)` → `{*x}`, `[*(e for x in y)]` → `[e for x in y]`
 pub fn constructor(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let spread = |iterable: &Expr| vec![Expr::starred(iterable.clone())];
-    if let Some((receiver, name, args)) = expr.as_method_call() {
-        let sets = |op| {
-            args.iter()
-                .filter(|other| cx.are([receiver, other], kind::SET))
-                .map(|other| binary(receiver, op, other))
-                .collect()
-        };
-        return match (name, args) {
-            ("copy", []) if cx.is(receiver, kind::LIST) => vec![
-                binary(receiver, BinOp::Mul, &Expr::int(1)),
-                Expr::List(spread(receiver)),
-            ],
-            ("copy", []) if cx.is(receiver, kind::DICT) => {
-                vec![Expr::Dict(vec![(None, receiver.clone())])]
-            }
-            ("get", [key, Expr::None]) if cx.is(receiver, kind::DICT) => {
-                vec![receiver.clone().method_call("get", vec![key.clone()])]
-            }
-            ("union", [_]) => sets(BinOp::BitOr),
-            ("intersection", [_]) => sets(BinOp::BitAnd),
-            ("difference", [_]) => sets(BinOp::Sub),
-            _ => vec![],
-        };
-    }
     let offer = match (expr, expr.as_builtin_call()) {
-        (_, Some(("list", []))) => Expr::List(vec![]),
-        (_, Some(("tuple", []))) => Expr::Tuple(vec![]),
-        (_, Some(("dict", []))) => Expr::Dict(vec![]),
         (_, Some(("list", [iterable]))) if cx.may_spread(iterable) => Expr::List(spread(iterable)),
         (_, Some(("tuple", [iterable]))) if cx.may_spread(iterable) => {
             Expr::Tuple(spread(iterable))
         }
         (_, Some(("set", [iterable]))) => Expr::Set(spread(iterable)),
-        (_, Some(("dict", [dict]))) if cx.is(dict, kind::DICT) => {
-            Expr::Dict(vec![(None, dict.clone())])
-        }
         (Expr::List(items) | Expr::Set(items), _) => {
             let [Expr::Starred(iterable)] = &items[..] else {
                 return vec![];
@@ -92,7 +62,7 @@ fn is_new_list(expr: &Expr, cx: &Cx) -> bool {
 
 /// No `StopIteration` can come out of it, which generators, lists and `map` each treat differently.
 pub fn is_interchangeable(expr: &Expr, cx: &Cx) -> bool {
-    !expr.is_tied_to_scope() && (!cx.types.survey.stops || cx.runs_quietly(expr))
+    !expr.is_tied_to_scope() && (!cx.types.surface.stops || cx.runs_quietly(expr))
 }
 
 /// `range(3)` as `0,1,2`
@@ -125,7 +95,7 @@ fn spelt_out(iterable: &Expr, cx: &Cx) -> Vec<Expr> {
 }
 
 /// Shorter iterables that give the same items. If `at_once`, no code runs between the items.
-fn same_items(iterable: &Expr, at_once: bool, cx: &Cx) -> Vec<Expr> {
+pub fn same_items(iterable: &Expr, at_once: bool, cx: &Cx) -> Vec<Expr> {
     let is_stable = |source: &Expr| {
         let known = cx.types.of(source);
         at_once || known.is(kind::SIZED & !kind::VIEW) && !known.mutated
@@ -271,6 +241,18 @@ pub fn consumer(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
         }
         _ => {}
     }
+    if alone && matches!(name, "join" | "max" | "min" | "sorted" | "sum") {
+        let generators = super::comprehensions::lambda_argument(
+            iterable,
+            Slot::new(Use::Iterated, Fit::SOLE_ARGUMENT),
+            cx,
+        );
+        offers.extend(
+            generators
+                .into_iter()
+                .map(|generator| with(vec![generator])),
+        );
+    }
     offers.extend(counted(name, iterable, cx).filter(|_| alone));
     offers
 }
@@ -307,27 +289,8 @@ fn counted(name: &str, iterable: &Expr, cx: &Cx) -> Option<Expr> {
     )
 }
 
-/// `range(0,n,1)` → `range(n)`, `a[0:len(a)]` → `a[:]`, `a[len(a)-1]` → `a[-1]`, `a[:]` → `a*1`
+/// `a[0:len(a)]` → `a[:]`, `a[len(a)-1]` → `a[-1]`, `a[:]` → `a*1`
 pub fn bounds(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
-    let call = |name, args: &[Expr]| vec![Expr::call(Expr::builtin(name), args.to_vec())];
-    match expr.as_builtin_call() {
-        Some(("range", args @ [_, _, step])) if step.as_i64() == Some(1) => {
-            return call("range", &args[..2]);
-        }
-        Some(("range", [start, stop])) if start.as_i64() == Some(0) => {
-            return call("range", std::slice::from_ref(stop));
-        }
-        Some(("enumerate", [iterable, start])) if start.as_i64() == Some(0) => {
-            return call("enumerate", std::slice::from_ref(iterable));
-        }
-        _ => {}
-    }
-    if let Some((text, "split", [])) = expr.as_method_call()
-        && let Some((inner, "strip" | "rstrip" | "lstrip", [])) = text.as_method_call()
-        && cx.is(inner, kind::STR)
-    {
-        return vec![inner.clone().method_call("split", vec![])];
-    }
     let Expr::Subscript(sequence, index) = expr else {
         return vec![];
     };
@@ -454,7 +417,7 @@ mod tests {
 
     #[test]
     fn the_end_may_move_during_an_update() {
-        let check = Check::of(&[ITERABLE, ASSIGNMENT]);
+        let check = Check::of(&[ITERABLE.ids(), ASSIGNMENT.ids()]);
         check.stays("a=[1,2,3];a[len(a)-1]+=a.pop(0)");
         check.becomes(
             "a=[1,2,3];a.pop();a[len(a)-1]+=1",

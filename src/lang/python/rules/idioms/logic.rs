@@ -8,6 +8,9 @@ use crate::lang::python::syntax::ast::{
     BinOp, CmpOp, Expr, Fit, LogicOp, Prec, Slot, UnaryOp, Use,
 };
 
+/// Only so many operands of one `and` or `or` are tried, since each offer copies them all.
+const MOST_PAIRS: usize = 12;
+
 /// The shortest test that is true exactly when `test` is false.
 pub fn negated(test: &Expr, cx: &Cx) -> Expr {
     let forms = opposites(test, cx).into_iter().chain([test.clone().not()]);
@@ -136,7 +139,7 @@ fn pairwise(
         return vec![];
     };
     let mut offers = Vec::new();
-    for index in 1..operands.len().min(12) {
+    for index in 1..operands.len().min(MOST_PAIRS) {
         let (before, after) = (&operands[..index - 1], &operands[index + 1..]);
         let is_test = slot.usage == Use::Test || slot.usage == Use::Discarded && !after.is_empty();
         for joined in join(*op, &operands[index - 1], &operands[index], is_test) {
@@ -280,13 +283,9 @@ fn is_reusable(expr: &Expr, cx: &Cx) -> bool {
 pub fn chain(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     pairwise(expr, slot, |op, left, right, is_test| {
         if op == LogicOp::Or {
-            let offers = [
-                either(left, right, CmpOp::Eq, cx),
-                any_equals(left, right, cx),
-            ];
-            return offers.into_iter().flatten().collect();
+            return vec![];
         }
-        let mut offers: Vec<Expr> = either(left, right, CmpOp::Ne, cx).into_iter().collect();
+        let mut offers = Vec::new();
         // A test that an earlier rule cut down to its operand can be a link again.
         let forms = |test: &Expr| match Chain::forms(test, cx) {
             forms
@@ -304,6 +303,82 @@ pub fn chain(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
         }
         offers
     })
+}
+
+/// `x==1 or x==2` → `x in(1,2)`, `x==1 or y==1` → `1in(x,y)`
+pub fn alternatives(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    if let Some(joined) = long_run(expr, cx) {
+        return vec![joined];
+    }
+    pairwise(expr, slot, |op, left, right, _| match op {
+        LogicOp::And => Vec::from_iter(either(left, right, CmpOp::Ne, cx)),
+        LogicOp::Or => Vec::from_iter(
+            either(left, right, CmpOp::Eq, cx)
+                .into_iter()
+                .chain(any_equals(left, right, cx)),
+        ),
+    })
+}
+
+/// Joins a long run of tests of one value in one step, and not in one for each.
+fn long_run(expr: &Expr, cx: &Cx) -> Option<Expr> {
+    let Expr::Logic(op, operands) = expr else {
+        return None;
+    };
+    let (equality, membership) = if *op == LogicOp::Or {
+        (CmpOp::Eq, CmpOp::In)
+    } else {
+        (CmpOp::Ne, CmpOp::NotIn)
+    };
+    let sides = |test| match Expr::as_comparison(test).filter(|it| it.1 == equality)? {
+        (literal, _, value) | (value, _, literal) if literal.is_literal() => Some((value, literal)),
+        _ => None,
+    };
+    (0..operands.len().min(MOST_PAIRS)).find_map(|start| {
+        let (value, _) = sides(&operands[start])?;
+        let run = operands[start..]
+            .iter()
+            .map_while(|test| sides(test).filter(|it| it.0 == value));
+        let mut options: Vec<Expr> = run.map(|it| it.1.clone()).collect();
+        let end = Some(start + options.len()).filter(|_| options.len() > MOST_PAIRS)?;
+        options.pop();
+        let earlier = Expr::compare(value.clone(), membership, Expr::Tuple(options));
+        let joined = either(&earlier, &operands[end - 1], equality, cx)?;
+        Some(Expr::logic(
+            *op,
+            [&operands[..start], &[joined], &operands[end..]].concat(),
+        ))
+    })
+}
+
+/// `n%2==0and f()` → `n%2or f()` as a statement, `n%2==0and'a'or'b'` → `n%2and'b'or'a'`
+pub fn opposite_guard(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+    let Expr::Logic(op, operands) = expr else {
+        return vec![];
+    };
+    let (last, tests) = operands.split_last().expect("there are two or more");
+    if slot.usage == Use::Discarded {
+        let test = negated(&Expr::logic(*op, tests.to_vec()), cx);
+        let other = if *op == LogicOp::And {
+            LogicOp::Or
+        } else {
+            LogicOp::And
+        };
+        return vec![Expr::logic(other, [test, last.clone()])];
+    }
+    match (op, tests) {
+        (LogicOp::Or, [Expr::Logic(LogicOp::And, inner)])
+            if let [test, then] = &inner[..]
+                && cx.types.of(then).truth() == Some(true) =>
+        {
+            super::choices::conditional(
+                &Expr::conditional(test.clone(), then.clone(), last.clone()),
+                slot,
+                cx,
+            )
+        }
+        _ => vec![],
+    }
 }
 
 /// `1<=n<=m` → `0<n<=m`, `a>=0<=b` → `a>-1<b`, for integers
@@ -446,6 +521,13 @@ mod tests {
 
     #[test]
     fn alternatives_become_membership() {
+        let tests: Vec<String> = (0..20).map(|it| format!("i=={}", it * 2)).collect();
+        let options = tests.join(",").replace("i==", "");
+        shortens(
+            LOGIC,
+            &format!("u()or {}", tests.join(" or ")),
+            &format!("u()or i in({options})"),
+        );
         shortens(LOGIC, "s=='ab'or s=='c'or s=='d'", "s in('ab','c','d')");
         keeps(
             LOGIC,

@@ -8,7 +8,7 @@ use super::{TEST, polished};
 use crate::lang::python::analysis::types::kind;
 use crate::lang::python::rules::{Cx, Edit, Spot, Tail};
 use crate::lang::python::syntax::ast::{
-    Expr, For, LogicOp, Stmt, StmtKind, Use, walk_exprs, walk_stmts, walk_stmts_mut,
+    Block, Expr, For, LogicOp, Name, Stmt, StmtKind, Use, walk_exprs, walk_stmts, walk_stmts_mut,
 };
 
 pub fn as_for(stmt: &Stmt) -> Option<&For> {
@@ -18,7 +18,7 @@ pub fn as_for(stmt: &Stmt) -> Option<&For> {
     }
 }
 
-/// `while 1:\n if c:break\n X` → `while not c:X`, `x=E\nwhile c(x):X;x=E` → `while c(x:=E):X`
+/// `while 1:\n if c:break\n X` → `while not c:X`
 pub fn condition(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let mut offers = Vec::new();
     if let StmtKind::While(test, body, orelse) = &stmts[0].kind
@@ -64,6 +64,12 @@ pub fn condition(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
             }
         }
     }
+    offers
+}
+
+/// `x=E\nwhile c(x):X;x=E` → `while c(x:=E):X`
+pub fn store_in_condition(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let mut offers = Vec::new();
     if let [
         first,
         Stmt {
@@ -170,52 +176,47 @@ pub fn leaving(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     }
 }
 
-fn may_stop_early(body: &[Stmt]) -> bool {
-    let mut stops = has_jump(body, &StmtKind::Break);
-    walk_stmts(body, &mut |stmt| {
-        stops |= matches!(stmt.kind, StmtKind::Return(_))
-    });
-    walk_exprs(body, &mut |expr, _| {
-        stops |= matches!(expr, Expr::Yield(_) | Expr::Attribute(_, "exit"))
-            || matches!(expr.as_builtin(), Some("exit" | "quit"));
-    });
-    stops
+/// A loop whose variable may be changed, and that variable if nothing reads it afterwards.
+fn as_free_loop<'s>(stmt: &'s Stmt, spot: &Spot, cx: &Cx) -> Option<(&'s For, Option<Name>)> {
+    let each = as_for(stmt).filter(|_| !spot.in_class && !cx.facts.reflective)?;
+    let variable = each.target.as_name();
+    Some((
+        each,
+        variable.filter(|&name| cx.types.surface.is_confined(name)),
+    ))
 }
 
-/// `for _ in range(n)` → `for _ in' '*n`, `for i in range(len(a)):f(a[i])` → `for x in a:f(x)`
+fn with_header(stmts: &[Stmt], each: &For, (target, iter): (Expr, Expr), body: Block) -> Edit {
+    let orelse = each.orelse.clone();
+    replace(
+        stmts,
+        1,
+        StmtKind::For(Box::new(For {
+            target,
+            iter,
+            body,
+            orelse,
+            is_async: false,
+        })),
+    )
+}
+
+/// `for _ in range(n)` → `for _ in' '*n`, `for k,_ in d.items()` → `for k in d`
 pub fn iteration(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
-    let Some(each) = as_for(&stmts[0]).filter(|_| !spot.in_class && !cx.facts.reflective) else {
+    let Some((each, _)) = as_free_loop(&stmts[0], spot, cx) else {
         return vec![];
     };
-    let used = |name| !cx.types.survey.is_confined(name) || mentions(&each.body, name);
-    let with = |target, iter, body| {
-        replace(
-            stmts,
-            1,
-            StmtKind::For(Box::new(For {
-                target,
-                iter,
-                body,
-                orelse: each.orelse.clone(),
-                is_async: false,
-            })),
-        )
-    };
-    let mut offers: Vec<Edit> = header(
-        &each.target,
-        &each.iter,
-        &used,
-        may_stop_early(&each.body),
-        cx,
-    )
-    .into_iter()
-    .map(|(target, iter)| with(target, iter, each.body.clone()))
-    .collect();
-    if let Some((sequence @ Expr::Name(source), item)) = indexed(&each.target, &each.iter)
-        && let Some(index) = each
-            .target
-            .as_name()
-            .filter(|&index| cx.types.survey.is_confined(index))
+    let used = |name| !cx.types.surface.is_confined(name) || mentions(&each.body, name);
+    let headers = header(&each.target, &each.iter, &used, cx).into_iter();
+    headers
+        .map(|header| with_header(stmts, each, header, each.body.clone()))
+        .collect()
+}
+
+/// `for i in range(len(a)):f(a[i])` → `for x in a:f(x)`
+pub fn over_sequence(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    if let Some((each, Some(index))) = as_free_loop(&stmts[0], spot, cx)
+        && let Some((sequence @ Expr::Name(source), item)) = indexed(&each.target, &each.iter)
         && cx.is(sequence, kind::SEQUENCE)
         && cx.stays_put(*source, &each.body)
         && !rebinds(&each.body, index)
@@ -237,43 +238,41 @@ pub fn iteration(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         });
         if !(changes && cx.types.of(sequence).mutated) {
             let index = mentions(&body, index).then_some(&each.target);
-            offers.extend(
-                over_items(index, name, sequence, cx)
-                    .map(|(target, iter)| with(target, iter, body)),
-            );
+            let header = over_items(index, name, sequence, cx);
+            return Vec::from_iter(header.map(|header| with_header(stmts, each, header, body)));
         }
     }
-    if let Some(old) = each
-        .target
-        .as_name()
-        .filter(|&name| cx.types.survey.is_confined(name))
-        && let Some(shift) = Shift::of(old, &each.iter, cx)
-    {
+    vec![]
+}
+
+/// `for i in range(1,n+1):f(i-1)` → `for i in range(n):f(i)`
+pub fn from_zero(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    let offer = || {
+        let (each, old) = as_free_loop(&stmts[0], spot, cx)?;
+        let shift = Shift::of(old?, &each.iter, cx)?;
         let mut body = each.body.clone();
         walk_stmts_mut(&mut body, &mut |stmt| {
             stmt.exprs_mut(&mut |expr, slot| shift.apply(expr, slot, cx))
         });
-        if !mentions(&body, old) {
-            offers.push(with(Expr::Name(shift.new), shift.range, body));
-        }
-    }
-    if let [only] = &each.body[..]
+        let header = (Expr::Name(shift.new), shift.range);
+        (!mentions(&body, shift.old)).then(|| with_header(stmts, each, header, body))
+    };
+    Vec::from_iter(offer())
+}
+
+/// `for x in y:yield x` → `yield from y`
+pub fn delegation(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
+    if let Some((each, Some(_))) = as_free_loop(&stmts[0], spot, cx)
+        && let [only] = &each.body[..]
         && matches!(as_expression(only), Some(Expr::Yield(Some(item))) if **item == each.target)
-        && each
-            .target
-            .as_name()
-            .is_some_and(|name| cx.types.survey.is_confined(name))
         && each.orelse.is_empty()
-        && !cx.types.survey.drives_generators
+        && !cx.types.surface.drives_generators
         && cx.is(&each.iter, kind::SIZED)
     {
-        offers.push(replace(
-            stmts,
-            1,
-            StmtKind::Expr(Expr::YieldFrom(Box::new(each.iter.clone()))),
-        ));
+        let delegated = Expr::YieldFrom(Box::new(each.iter.clone()));
+        return vec![replace(stmts, 1, StmtKind::Expr(delegated))];
     }
-    offers
+    vec![]
 }
 
 #[cfg(test)]
@@ -304,7 +303,7 @@ mod tests {
 
     #[test]
     fn headers_give_only_what_is_used() {
-        block_shortens(LOOP, "for k in range(i):u()", "for _ in' '*i:u()");
+        block_shortens(LOOP, "for k in range(i%99):u()", "for _ in' '*(i%99):u()");
         block_shortens(
             LOOP,
             "for k in range(len(a)):j=a[k]",

@@ -28,19 +28,22 @@ pub mod records;
 mod retype;
 mod rows;
 mod safety;
-mod shapes;
+pub mod shapes;
 mod tables;
 #[cfg(test)]
 pub mod testing;
 mod text;
+mod words;
 
 use std::cell::Cell;
 
 use super::Cx;
 use crate::lang::python::syntax::ast::{Expr, Fit, Slot, Use};
 
+pub use fold::Constant;
 pub use phrases::{PHRASES, shared_phrases};
 pub use retype::{RETYPE, cheaper_types};
+pub use words::{JOIN_WORDS, join_words};
 
 const TEST: Slot = Slot::new(Use::Test, Fit::NAMED).after(true);
 
@@ -63,10 +66,14 @@ fn polished(mut expr: Expr, slot: Slot, cx: &Cx) -> Expr {
     DEPTH.set(depth + 1);
     loop {
         let safe = cx.expr_rules.iter().filter(|rule| !rule.id.bold);
-        let offers = safe.flat_map(|rule| rule.on_expr(&expr, slot, cx));
-        match shortest(offers, slot, cx)
-            .filter(|offer| cx.size.expr(offer, slot) < cx.size.expr(&expr, slot))
-        {
+        let mut size = None;
+        let offers = safe
+            .flat_map(|rule| rule.on_expr(&expr, slot, cx))
+            .filter(|offer| {
+                cx.size.expr(offer, slot) < *size.get_or_insert_with(|| cx.size.expr(&expr, slot))
+                    && (cx.may_be_slower() || cx.keeps_growth(&expr, offer, slot))
+            });
+        match shortest(offers, slot, cx) {
             Some(shorter) => expr = shorter,
             None => break,
         }

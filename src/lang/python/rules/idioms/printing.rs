@@ -20,6 +20,12 @@ fn is_plain_print(callee: &Expr, cx: &Cx) -> bool {
     callee.as_builtin() == Some("print") && !has_own_stream
 }
 
+impl Cx<'_> {
+    pub fn prints_plainly(&self) -> bool {
+        is_plain_print(&Expr::builtin("print"), self)
+    }
+}
+
 /// All that a call writes to standard output, its line end included.
 pub fn output(call: &Expr, cx: &Cx) -> Option<Template> {
     let Expr::Call(callee, args, keywords) = call else {
@@ -141,8 +147,8 @@ fn split_at_spaces(line: &Template, cx: &Cx) -> Vec<Expr> {
     args
 }
 
-/// `print(f'a {x}')` → `print('a',x)`, `print(s,end='')` → `print(end=s)`, `print('')` → `print()`
-pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
+/// `sys.stdout.write(s)` → `print(end=s)`
+pub fn write(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     if let Some((stream, "write", [written])) = expr.as_method_call()
         && slot.usage == Use::Discarded
         && cx.facts.imported(stream) == Some(("sys", "stdout"))
@@ -152,6 +158,11 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
     {
         return vec![print(vec![], Some(written.clone()))];
     }
+    vec![]
+}
+
+/// `print(f'a {x}')` → `print('a',x)`, `print(s,end='')` → `print(end=s)`, `print('')` → `print()`
+pub fn arguments(expr: &Expr, _: Slot, cx: &Cx) -> Vec<Expr> {
     let Expr::Call(callee, args, keywords) = expr else {
         return vec![];
     };
@@ -185,11 +196,6 @@ pub fn arguments(expr: &Expr, slot: Slot, cx: &Cx) -> Vec<Expr> {
             vec![Expr::starred(items)],
             keywords.clone(),
         ));
-    }
-    if let (Some("input"), [Expr::Str(prompt)]) = (callee.as_builtin(), &args[..])
-        && prompt.is_empty()
-    {
-        offers.push(Expr::call((**callee).clone(), vec![]));
     }
     offers
 }
@@ -239,7 +245,7 @@ fn spread<'e>(args: &'e [Expr], cx: &Cx) -> Option<(Expr, &'e Expr)> {
 fn before_str(strings: &Expr, cx: &Cx) -> Option<Expr> {
     match strings.as_builtin_call() {
         Some(("map", [function, items])) if function.as_builtin() == Some("str") => {
-            (cx.types.survey.formats_plainly && cx.is(items, kind::SIZED)
+            (cx.types.surface.formats_plainly && cx.is(items, kind::SIZED)
                 || cx.types.of_items(items).is(kind::SCALAR))
             .then(|| items.clone())
         }
@@ -292,7 +298,12 @@ pub fn merge_if(
             fields <= MOST_FIELDS
         });
     // The whole run was offered at its start.
-    let longest = if spot.before.last().and_then(printed).is_some() {
+    let longest = if spot
+        .before
+        .last()
+        .and_then(printed)
+        .is_some_and(|it| it.fields().count() < MOST_FIELDS / 2)
+    {
         2
     } else {
         LONGEST_RUN
@@ -417,7 +428,7 @@ mod tests {
             "print('a\\n\\nb',i)",
         );
         block_shortens(
-            PRINT,
+            NEAR_EQUAL,
             "print('a');k=int(input('b'))",
             "k=int(input('a\\nb'))",
         );

@@ -1,7 +1,6 @@
 //! Loops that only print.
 
 use super::gathering::{as_clauses, sealed};
-use super::headers::LONGEST_LIST;
 use super::polished;
 use super::printing::{argument, output, print};
 use super::shapes::{as_expression, binary, comprehension, replace};
@@ -36,10 +35,9 @@ pub fn repeated(stmts: &[Stmt], _: &Spot, cx: &Cx) -> Vec<Edit> {
             !early.mentions(variable) && cx.is_harmless(&early) && cx.is_quiet(count)
         });
         let fits = each.orelse.is_empty()
-            && cx.types.survey.is_confined(variable)
+            && cx.types.surface.is_confined(variable)
             && is_invariant
-            && cx.is_count(count)
-            && cx.types.of(count).range.low <= LONGEST_LIST;
+            && cx.is_count(count);
         let lines = Expr::binary(
             line.shortest(Slot::value(Prec::Term), cx),
             BinOp::Mul,
@@ -134,7 +132,11 @@ mod tests {
 
     #[test]
     fn a_repeated_line_is_multiplied() {
-        block_shortens(PRINT, "for k in range(i):print()", "print(end='\\n'*i)");
+        block_shortens(
+            PRINT,
+            "for k in range(i%99):print()",
+            "print(end='\\n'*(i%99))",
+        );
         block_keeps(PRINT, "for k in range(10**12):print()");
     }
 

@@ -52,7 +52,7 @@ impl Cx<'_> {
 
     /// `str` and `format` agree on it, and neither prints or fails.
     pub fn formats_plainly(&self, expr: &Expr) -> bool {
-        self.types.survey.formats_plainly || self.is(expr, kind::SCALAR)
+        self.types.surface.formats_plainly || self.is(expr, kind::SCALAR)
     }
 
     /// Evaluating it can't fail and changes nothing.

@@ -3,6 +3,13 @@
 pub use super::records::*;
 pub use crate::lang::python::rules::testing::{Check, Rules};
 
+use super::records;
+use crate::lang::python::rules::Rule;
+
+pub const ARITHMETIC: [&[Rule]; 2] = [records::ARITHMETIC, NUMBER_IDENTITIES];
+pub const ITERABLE: [&[Rule]; 2] = [records::ITERABLE, COLLECTION_IDENTITIES];
+pub const NEAR_EQUAL: [&[Rule]; 2] = [records::NEAR_EQUAL, NEAR_IDENTITIES];
+
 /// Integers `i` and `j`, a natural `n`, floats `x` and `y`, booleans `p` and `q`, strings `s` and
 /// `t`, a list `a`, a dict `d`, and `u` and `v`, which may be anything.
 pub const VARIABLES: &str = "from collections import u,v

@@ -2,6 +2,7 @@
 
 use super::super::*;
 use crate::core::rule::Phase;
+use crate::lang::python::rules::calls;
 use crate::lang::python::rules::record::{Rule, expr, whole};
 
 pub const FOLD: &[Rule] = &[
@@ -38,16 +39,10 @@ pub const ARITHMETIC: &[Rule] = &[
         &[("(i+1)*j", "-~i*j"), ("i-j-1", "i+~j")],
     ),
     expr(
-        "exchange-operator",
-        arithmetic::operator,
-        "Uses another operator that gives the same number of the same type.",
-        &[("(i+j)//2", "i+j>>1"), ("x*2.0", "x*2")],
-    ),
-    expr(
-        "number-function",
-        arithmetic::function,
-        "Drops a function of a number that changes nothing, or uses its operator.",
-        &[("int(i)", "i"), ("pow(i,2)", "i**2")],
+        "integer-for-float",
+        arithmetic::whole_operand,
+        "Uses an integer for an equal float, where the result is a float anyway.",
+        &[("x*2.0", "x*2")],
     ),
 ];
 
@@ -95,14 +90,18 @@ pub const COMPARISON: &[Rule] = &[
         &[("i in(1,2,3)", "0<i<4"), ("s[0]in['a','b']", "s[0]in'ab'")],
     ),
     expr(
-        "predicate-to-comparison",
-        comparisons::predicate,
-        "Compares a slice for `startswith` or `endswith` of a string, and shortens `isinstance` of builtin types.",
-        &[
-            ("s.startswith('1')", "s[:1]=='1'"),
-            ("isinstance(u,(int,str))", "isinstance(u,int|str)"),
-        ],
+        "compare-slice",
+        comparisons::affix,
+        "Compares a slice for `startswith` or `endswith` of a string.",
+        &[("s.startswith('1')", "s[:1]=='1'")],
     ),
+    expr(
+        "shorten-isinstance",
+        comparisons::instance,
+        "Tests for builtin types with `|` or `type`, where no subclass can come.",
+        &[("isinstance(u,(int,str))", "isinstance(u,int|str)")],
+    )
+    .last(),
     expr(
         "search-to-membership",
         comparisons::search,
@@ -133,12 +132,10 @@ pub const LOGIC: &[Rule] = &[
             ("if not u and not v:u()", "if not(u or v):u()"),
         ],
     ),
-    expr(
-        "chain-comparisons",
-        logic::chain,
-        "Joins two comparisons into a chain or a test of membership, where what they share is steady.",
-        &[("i>0 and j<5", "i>0<5>j"), ("i==1 or j==1", "1in(i,j)")],
-    ),
+    expr("chain-comparisons", logic::chain, "Joins two comparisons into a chain, where what they share is steady.", &[("i>0 and j<5", "i>0<5>j")]),
+expr("alternatives", logic::alternatives, "Joins tests of equality into one of membership, where the later values are harmless.", &[("i==1 or j==1", "1in(i,j)")]),
+expr("opposite-guard", logic::opposite_guard, "Exchanges `and` for `or` behind the opposite test, where the result is unused or the chosen value is true.", &[("u();i%2==0and v()", "u();i%2or v()"), ("i%2==0and'ab'or'cde'", "i%2and'cde'or'ab'")]).last(),
+expr("call-lambda", calls::on_the_spot, "Puts its body for a lambda that is called where it stands, where arguments are still evaluated once and in order.", &[("(lambda k:k+j)(u())", "u()+j")]),
     expr(
         "join-operands",
         logic::operands,
@@ -210,8 +207,8 @@ pub const ITERABLE: &[Rule] = &[
     expr(
         "constructor-to-display",
         iterables::constructor,
-        "Builds or copies a builtin collection with a display or an operator.",
-        &[("list(s)", "[*s]"), ("a.copy()", "a*1")],
+        "Builds a list, a tuple or a set from an iterable with a display.",
+        &[("list(s)", "[*s]")],
     ),
     expr(
         "join-lists",
@@ -241,8 +238,8 @@ pub const ITERABLE: &[Rule] = &[
     expr(
         "idle-bounds",
         iterables::bounds,
-        "Drops the bounds of a range or a sequence's slice that are the defaults, and counts from the end.",
-        &[("range(0,i,1)", "range(i)"), ("a[len(a)-1]", "a[-1]")],
+        "Drops the bounds of a sequence's slice that are the defaults, and counts from the end.",
+        &[("s[0:len(s)-1]", "s[:-1]"), ("a[len(a)-1]", "a[-1]")],
     ),
     expr(
         "fuse-comprehensions",
@@ -257,9 +254,15 @@ pub const ITERABLE: &[Rule] = &[
         &[("sorted(a,reverse=True)", "sorted(a)[::-1]")],
     ),
     expr(
+        "clause-header",
+        comprehensions::clause_headers,
+        "Shortens the header of a comprehension's clause as that of a loop.",
+        &[("[-a[k]for k in range(len(a))]", "[-item for item in a]")],
+    ),
+    expr(
         "shorten-comprehension",
         comprehensions::comprehension_forms,
-        "Spells a comprehension with `*`, `map`, a product or a shorter header, where no iterator is resumed after an error.",
+        "Spells a comprehension with `*`, `map` or a product, where no iterator is resumed after an error.",
         &[
             ("[abs(k)for k in a]", "[*map(abs,a)]"),
             ("[0 for k in range(i)]", "[0]*i"),
@@ -307,5 +310,15 @@ pub const PHRASES: &[Rule] = &[whole(
     &[(
         "print('the final answer is one','the final answer is two','the final answer is six')",
         "a='the final answer is ';print(f'{a}one',f'{a}two',f'{a}six')",
+    )],
+)];
+
+pub const WORDS: &[Rule] = &[whole(
+    words::JOIN_WORDS,
+    Phase::Simplify,
+    "Adds up the words that a chain of harmless tests chooses between, where its other arms are their joins.",
+    &[(
+        "n=int(input())\nif n%15==0:print('FizzBuzz')\nelif n%3==0:print('Fizz')\nelif n%5==0:print('Buzz')\nelse:print(n)",
+        "n=int(input());print('Fizz'*(n%3==0)+'Buzz'*(n%5==0)or n)",
     )],
 )];

@@ -5,10 +5,12 @@
 
 mod bold;
 mod expressions;
+mod identities;
 mod statements;
 
 pub use bold::*;
 pub use expressions::*;
+pub use identities::*;
 pub use statements::*;
 
 use crate::lang::python::rules::Rule;
@@ -18,14 +20,17 @@ pub const GROUPS: &[&[Rule]] = &[
     FOLD,
     NUMBERS,
     ARITHMETIC,
+    NUMBER_IDENTITIES,
     IMPORT_FREE,
     COMPARISON,
     LOGIC,
     CHOICE,
     TABLE,
+    COLLECTION_IDENTITIES,
     ITERABLE,
     TEXT,
     PRINT,
+    PRINT_IDENTITIES,
     ASSIGNMENT,
     SPLIT,
     IDLE,
@@ -34,8 +39,11 @@ pub const GROUPS: &[&[Rule]] = &[
     COMPREHENSION,
     RETYPE,
     PHRASES,
+    WORDS,
     LIKELY_TYPE,
     NEAR_EQUAL,
+    NEAR_IDENTITIES,
+    SLOWER,
     BARE_ERROR,
     CRASH,
     EXEC_LOOP,

@@ -5,6 +5,12 @@ use crate::lang::python::rules::record::{Rule, expr, stmt};
 
 pub const PRINT: &[Rule] = &[
     expr(
+        "write-to-print",
+        printing::write,
+        "Prints a string that is written to `sys.stdout`.",
+        &[("import sys;sys.stdout.write(s)", "import sys;print(end=s)")],
+    ),
+    expr(
         "print-arguments",
         printing::arguments,
         "Lets `print` do the converting and joining, where no stream of the program's own sees the pieces.",
@@ -29,16 +35,10 @@ pub const PRINT: &[Rule] = &[
         &[("print('a');print('b',i)", "print('a\\nb',i)")],
     ),
     stmt(
-        "print-into-prompt",
-        printing::prompt,
-        "Joins a print to the prompt of the `input` after it.",
-        &[("print('a');k=input('b')", "k=input('a\\nb')")],
-    ),
-    stmt(
         "repeat-line",
         rows::repeated,
         "Multiplies a line that a loop prints, where it is harmless and the count is modest.",
-        &[("for k in range(n):print()", "print(end='\\n'*n)")],
+        &[("for k in range(n%9):print()", "print(end='\\n'*(n%9))")],
     ),
     stmt(
         "print-row",
@@ -51,7 +51,7 @@ pub const PRINT: &[Rule] = &[
 pub const ASSIGNMENT: &[Rule] = &[
     expr("plain-exit", endings::exiting, "Drops a status of 0, where nothing runs on after the exit.", &[("if p:exit(0)", "if p:exit()")]),
     stmt("augment", assignments::augmented, "Uses an augmented assignment, where the old value is immutable.", &[("i=i+1", "i+=1")]),
-    stmt("shorten-update", assignments::update, "Shortens an update of an immutable value, or joins it to the store before or the `return` after.", &[("i+=-1", "i-=1"), ("k=i;k+=j", "k=i+j")]),
+    stmt("shorten-update", assignments::update, "Shortens an update of an immutable value, or joins it to the store before or the `return` after.", &[("k=i;k+=j", "k=i+j"), ("i+=-1", "i-=1")]),
     stmt("chain-assignments", assignments::chained, "Gives equal values in one assignment, where nothing between could tell.", &[("i=0;j=0", "i=j=0")]).last(),
     stmt("assign-tuple", assignments::tuple, "Swaps or unpacks in one assignment, where nothing else reads the spare variable.", &[("k=i;i=j;j=k", "i,j=j,i")]),
     stmt("assign-starred", assignments::starred, "Builds a list with a starred target, or unpacks literals from a string.", &[("k=[*s]", "*k,=s"), ("i=1;k=[]", "i,*k=1,")]).last(),
@@ -138,18 +138,8 @@ pub const BRANCH: &[Rule] = &[
 ];
 
 pub const LOOP: &[Rule] = &[
-    stmt(
-        "loop-condition",
-        loops::condition,
-        "Makes a loop's first exit, or the store before each test, part of its condition.",
-        &[
-            ("while 1:\n if i>j:break\n i+=1", "while i<=j:i+=1"),
-            (
-                "k=input()\nwhile k!='q':u(k);k=input()",
-                "while(k:=input())!='q':u(k)",
-            ),
-        ],
-    ),
+    stmt("loop-condition", loops::condition, "Makes a loop's first exit part of its condition.", &[("while 1:\n if i>j:break\n i+=1", "while i<=j:i+=1")]),
+stmt("store-in-condition", loops::store_in_condition, "Moves the store that comes before each test of a loop into the test, where no `continue` skips it.", &[("k=input()\nwhile k!='q':u(k);k=input()", "while(k:=input())!='q':u(k)")]),
     stmt(
         "leave-by-break",
         loops::leaving,
@@ -159,15 +149,10 @@ pub const LOOP: &[Rule] = &[
             "def f():\n for k in a:\n  if k:break\nf()",
         )],
     ),
-    stmt(
-        "loop-header",
-        loops::iteration,
-        "Loops over only what the body uses, where nothing reads the variable afterwards and the sequence does not change.",
-        &[
-            ("for k in range(n):u()", "for _ in' '*n:u()"),
-            ("for k in range(len(a)):j+=a[k]", "for item in a:j+=item"),
-        ],
-    ),
+    stmt("loop-header", loops::iteration, "Loops over only what the body uses, where nothing reads the variable afterwards.", &[("for k in range(n%9):u()", "for _ in' '*(n%9):u()"), ("for k,m in d.items():u(k)", "for k in d:u(k)")]),
+stmt("index-to-item", loops::over_sequence, "Loops over the items of a sequence and not its indices, where the loop does not change it.", &[("for k in range(len(a)):j+=a[k]", "for item in a:j+=item")]),
+stmt("count-from-zero", loops::from_zero, "Starts a loop's range at 0 and moves its variable's uses, where nothing reads it afterwards.", &[("for k in range(1,n+1):u(k-1)", "for k in range(n):u(k)")]).last(),
+stmt("yield-from", loops::delegation, "Yields from a collection, where nothing sends to, throws in or closes a generator.", &[("def f():\n for k in a:yield k\nprint(*f())", "def f():yield from a\nprint(*f())")]),
     stmt(
         "while-to-for",
         counting::counted,

@@ -2,8 +2,8 @@
 
 use libdeflater::{DecompressionError, Decompressor};
 
-use super::super::deflate::base85::DIGITS;
 use super::value::{Budget, Kind, MAX_SIZE, Outcome, Stuck, Value};
+use crate::lang::python::pack::deflate::base85::DIGITS;
 
 enum Encoding {
     Latin1,

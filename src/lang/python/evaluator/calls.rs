@@ -49,7 +49,19 @@ pub fn function(name: &str, args: &[Value], budget: &mut Budget) -> Outcome<Valu
         }
         ("compile", [code, _, mode]) if mode.string()? == "exec" => Ok(code.clone()),
         ("ord", [Value::Text(_, units)]) if units.len() == 1 => Ok(Value::int(units[0])),
-        ("chr", [point]) => budget.text(Kind::Str, [point.small::<u32>()?]),
+        ("chr", [point]) if point.small::<u32>()? <= char::MAX.into() => {
+            budget.text(Kind::Str, [point.small::<u32>()?])
+        }
+        ("str", []) => Ok(Value::Text(Kind::Str, [].into())),
+        ("int", [Value::Float(number)]) if number.abs() < 1e18 => Ok(Value::int(*number as i64)),
+        ("float", [text @ Value::Text(..)]) => match &text.string()?[..] {
+            "inf" => Ok(Value::Float(f64::INFINITY)),
+            "-inf" => Ok(Value::Float(f64::NEG_INFINITY)),
+            _ => Err(Stuck::Unknown),
+        },
+        ("float", [number]) => number.float().map(Value::Float),
+        ("min", [Value::Int(left), Value::Int(right)]) => Ok(Value::Int(left.min(right).clone())),
+        ("max", [Value::Int(left), Value::Int(right)]) => Ok(Value::Int(left.max(right).clone())),
         ("len", [value]) => value.size().map(Value::int),
         ("reversed", [value]) => {
             let backwards = slice(value, [None, None, Some(-1)], budget)?;

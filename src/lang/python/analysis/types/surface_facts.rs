@@ -29,7 +29,7 @@ pub struct Variables {
 }
 
 #[derive(Default)]
-pub struct Survey {
+pub struct SurfaceFacts {
     pub(super) variables: Variables,
     /// Variables that are read outside the bodies of the loops that bind them.
     unconfined: FxHashSet<VarId>,
@@ -51,10 +51,10 @@ pub struct Survey {
     pub outlives_exit: bool,
 }
 
-impl Survey {
+impl SurfaceFacts {
     pub fn of(module: &[Stmt], facts: &Facts, options: &Options) -> Self {
         let is_closed = !options.library && !facts.observed.foreign;
-        let mut survey = Self {
+        let mut surface = Self {
             formats_plainly: is_closed && shows_quietly(module, facts),
             makes_slices: !is_closed,
             stops: !is_closed,
@@ -62,19 +62,19 @@ impl Survey {
             outlives_exit: !is_closed,
             ..Self::default()
         };
-        walk_stmts(module, &mut |stmt| survey.statement(stmt, facts));
+        walk_stmts(module, &mut |stmt| surface.statement(stmt, facts));
         walk_exprs(module, &mut |expr, slot| {
-            survey.expression(expr, slot, facts)
+            surface.expression(expr, slot, facts)
         });
-        survey.variables.annotations_matter = !is_closed || facts.observed.annotations;
-        survey.compares_plainly = is_closed && facts.plain_objects;
-        survey.confine(module, &mut Vec::new());
-        outliving(module, &mut Vec::new(), 0, &mut survey.outliving);
+        surface.variables.annotations_matter = !is_closed || facts.observed.annotations;
+        surface.compares_plainly = is_closed && facts.plain_objects;
+        surface.confine(module, &mut Vec::new());
+        outliving(module, &mut Vec::new(), 0, &mut surface.outliving);
         let Variables {
             exposed, members, ..
-        } = &mut survey.variables;
+        } = &mut surface.variables;
         exposed.retain(|id| facts.reflective || facts.observed.variables || !members.contains(id));
-        survey
+        surface
     }
 
     /// Nothing reads what a loop leaves in this variable of its target.

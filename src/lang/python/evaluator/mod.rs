@@ -1,21 +1,27 @@
-//! Works out the values of the statements and expressions that stubs are made of.
+//! Works out values without running anything: for folding constants, and for unpacking.
 
-use std::collections::HashMap;
+mod calls;
+mod codecs;
+mod operators;
+mod strings;
+mod value;
 
-use super::calls::{self, FUNCTIONS, MODULES};
-use super::operators::{binary, compare, place, slice};
-use super::scaffold::Names;
-use super::strings;
-use super::value::{Budget, ITEM, Kind, Outcome, Stuck, Value};
+use std::collections::{HashMap, HashSet};
+
+use self::calls::FUNCTIONS;
+pub use self::calls::MODULES;
+use self::operators::{binary, compare, place, slice};
+use self::value::ITEM;
+pub use self::value::{Budget, Kind, MAX_SIZE, Outcome, Stuck, Value};
 use crate::lang::python::syntax::ast::{
-    BinOp, Clause, CompKind, Expr, Ident, Keyword, LogicOp, Part, Stmt, StmtKind, UnaryOp,
+    Clause, CompKind, Expr, Ident, Keyword, LogicOp, Part, Stmt, StmtKind, UnaryOp,
 };
 
 pub struct Evaluator {
     /// A name that is not here is a builtin.
     pub variables: HashMap<Ident, Outcome<Value>>,
     /// Those that have been bound, or changed in place, since this was last emptied.
-    pub changes: Names,
+    pub changes: HashSet<Ident>,
     pub budget: Budget,
 }
 
@@ -23,7 +29,7 @@ impl Evaluator {
     pub fn new() -> Self {
         Self {
             variables: HashMap::new(),
-            changes: Names::new(),
+            changes: HashSet::new(),
             budget: Budget::new(),
         }
     }
@@ -136,6 +142,7 @@ impl Evaluator {
                 .budget
                 .spend(number.bits() as usize / 32)
                 .map(|()| Value::int(number.clone())),
+            Expr::Float(number) => Ok(Value::Float(number.0)),
             Expr::Str(text) => self.budget.text(Kind::Str, text.iter().copied()),
             Expr::Bytes(bytes) => self.budget.text(Kind::Bytes, bytes.iter().copied()),
             Expr::FString(parts) => self.fstring(parts),
@@ -178,20 +185,13 @@ impl Evaluator {
             }
             Expr::Subscript(object, index) => self.subscript(object, index),
             Expr::Call(callee, args, keywords) => self.call(callee, args, keywords),
-            Expr::Unary(op, operand) => {
-                let (left, op) = match op {
-                    UnaryOp::Neg => (0, BinOp::Sub),
-                    UnaryOp::Invert => (-1, BinOp::Sub),
-                    UnaryOp::Pos => (0, BinOp::Add),
-                    UnaryOp::Not => return Err(Stuck::Unknown),
-                };
-                binary(
-                    &Value::int(left),
-                    op,
-                    &self.value(operand)?,
-                    &mut self.budget,
-                )
-            }
+            Expr::Unary(op, operand) => match (op, self.value(operand)?) {
+                (UnaryOp::Neg, Value::Int(number)) => Ok(Value::int(-&*number)),
+                (UnaryOp::Invert, Value::Int(number)) => Ok(Value::int(!&*number)),
+                (UnaryOp::Neg, Value::Float(number)) => Ok(Value::Float(-number)),
+                (UnaryOp::Pos, number @ (Value::Int(_) | Value::Float(_))) => Ok(number),
+                _ => Err(Stuck::Unknown),
+            },
             Expr::Binary(left, op, right) => binary(
                 &self.value(left)?,
                 *op,

@@ -10,6 +10,18 @@ const MAX_BITS: u64 = 1 << 20;
 
 pub fn binary(left: &Value, op: BinOp, right: &Value, budget: &mut Budget) -> Outcome<Value> {
     match (left, op, right) {
+        (Value::Int(_), BinOp::Div, _)
+        | (Value::Float(_), ..)
+        | (Value::Int(_), _, Value::Float(_)) => {
+            let (left, right) = (left.float()?, right.float()?);
+            Ok(Value::Float(match op {
+                BinOp::Add => left + right,
+                BinOp::Sub => left - right,
+                BinOp::Mul => left * right,
+                BinOp::Div if right != 0.0 => left / right,
+                _ => return Err(Stuck::Unknown),
+            }))
+        }
         (Value::Int(left), _, Value::Int(right)) => {
             arithmetic(left, op, right, budget).map(Value::int)
         }

@@ -34,6 +34,7 @@ pub enum Kind {
 #[derive(Clone, Debug)]
 pub enum Value {
     Int(Rc<BigInt>),
+    Float(f64),
     /// Code points or bytes.
     Text(Kind, Rc<[u32]>),
     Sequence(Rc<Sequence>),
@@ -57,6 +58,15 @@ impl Value {
     pub fn small<T: for<'a> TryFrom<&'a BigInt>>(&self) -> Outcome<T> {
         match self {
             Self::Int(value) => T::try_from(&**value).map_err(|_| Stuck::Unknown),
+            _ => Err(Stuck::Unknown),
+        }
+    }
+
+    /// A float, or an integer that a float holds exactly.
+    pub fn float(&self) -> Outcome<f64> {
+        match self {
+            Self::Float(value) => Ok(*value),
+            Self::Int(value) if value.bits() <= 53 => Ok(self.small::<i64>()? as f64),
             _ => Err(Stuck::Unknown),
         }
     }
@@ -123,10 +133,11 @@ pub struct Budget {
 
 impl Budget {
     pub fn new() -> Self {
-        Self {
-            left: MAX_WORK,
-            reserve: 0,
-        }
+        Self::of(MAX_WORK)
+    }
+
+    pub fn of(left: usize) -> Self {
+        Self { left, reserve: 0 }
     }
 
     /// A costly statement may have nothing to do with the packing, so it cannot spend everything.

@@ -135,6 +135,12 @@ impl<'a> Finder<'a> {
 
     fn catches(&mut self, classes: &[Ident], shown: bool, body: &'a [Stmt]) {
         self.observed.missing_attributes |= classes.contains(&"AttributeError");
+        self.observed.overflows |= (classes.iter()).any(|class| {
+            matches!(
+                *class,
+                "OverflowError" | "ArithmeticError" | "Exception" | "BaseException"
+            )
+        });
         let by_name = classes.contains(&"NameError") || classes.contains(&"UnboundLocalError");
         if !by_name && !classes.iter().any(|class| class.ends_with("Exception")) {
             return;

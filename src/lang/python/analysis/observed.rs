@@ -29,6 +29,8 @@ pub struct Observed {
     pub messages: Messages,
     /// Which class an iterator is of.
     pub lazy_types: bool,
+    /// It holds iterators over sequences, whose classes differ as the sequences' do.
+    pub sequence_iterators: bool,
     /// Standard output may refuse some text, or be the program's own.
     pub own_stream: bool,
     /// The name of the file that the code was compiled from.
@@ -81,6 +83,8 @@ pub struct Observed {
     pub holds_errors: bool,
     /// `__import__` hands over a module.
     pub loose_modules: bool,
+    /// An `OverflowError` may be caught.
+    pub overflows: bool,
     /// An `AttributeError` is caught by name.
     pub missing_attributes: bool,
     /// Operators or attributes may run code.

@@ -108,6 +108,7 @@ pub(super) struct Finder<'a> {
     understood: FxHashSet<*const Expr>,
     pub logs: bool,
     pub opens: bool,
+    lists_names: bool,
     pub names_own_path: bool,
     /// One function's name and docstring may be copied to another.
     pub copies_names: bool,
@@ -140,6 +141,7 @@ impl<'a> Finder<'a> {
             understood: FxHashSet::default(),
             logs: false,
             opens: false,
+            lists_names: false,
             names_own_path: false,
             copies_names: false,
         }
@@ -158,6 +160,9 @@ impl<'a> Finder<'a> {
         let observed = &mut self.observed;
         observed.file_name &=
             self.diagnostics.are_kept || !self.logs || observed.frames || observed.third_party;
+        if self.lists_names && self.errors.looks_up_names && !self.library {
+            (observed.docstrings, observed.annotations) = (true, true);
+        }
         if self.copies_names || observed.foreign {
             let is_handed_on = |ids: &FxHashSet<VarId>| !ids.is_disjoint(&observed.escaping);
             let (names, docstrings) = (
@@ -590,6 +595,18 @@ impl<'a> Finder<'a> {
             .as_name()
             .filter(|&name| self.facts.is_definition(name));
         self.doubt(Reach::Members, cause);
+        // That of any class holds its docstring, and `dir` leads `getattr` to it.
+        let may_be_class = match object {
+            Expr::Name(name) => self.observed.class_receivers.contains(&name.id),
+            Expr::Attribute(_, name) => *name == "__class__",
+            _ => object
+                .as_call()
+                .is_some_and(|(callee, _)| callee.as_builtin() == Some("type")),
+        };
+        self.lists_names |= cause == "dir";
+        if may_be_class && cause != "dir" && !self.library {
+            (self.observed.docstrings, self.observed.annotations) = (true, true);
+        }
         // From 3.13, that of a class holds the number of its first line.
         let is_class = definition.is_some_and(|name| self.classes.contains(&name.id));
         if is_class && cause != "dir" && self.facts.stdlib.version >= Version(13) {

@@ -58,6 +58,8 @@ impl Finder<'_> {
     /// A builtin, an attribute or an imported name, wherever it came from. Gives whether it is known.
     pub(super) fn word(&mut self, word: Ident) -> bool {
         let observed = &mut self.observed;
+        observed.sequence_iterators |=
+            matches!(word, "iter" | "reversed" | "__iter__" | "__reversed__");
         match word {
             "co_positions" | "get_source" | "getsource" | "getsourcelines" => {
                 self.introspects(Reach::Source, word)

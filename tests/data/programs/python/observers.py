@@ -300,6 +300,34 @@ class Outer:
 Outer().show()
 
 
+walk = iter([1, 2, 3])
+print(walk.__class__, type(reversed([4, 5])))
+
+
+class Card:
+    """A playing card."""
+card = Card()
+print([getattr(card, name) for name in dir(card) if "doc" in name])
+
+
+class Card:
+    """A playing card."""
+    rank: int = 1
+print([value for value in vars(type(Card())).values() if isinstance(value, str)])
+
+
+value, turns = 1, 0
+while turns < 200:
+    value *= 1000
+    turns += 1
+    try:
+        float(value)
+        half = value / 2
+    except ArithmeticError:
+        break
+print(turns)
+
+
 # 3.12
 width = 1
 type Alias = width

@@ -26,10 +26,12 @@ fn retype(expr: &mut Expr, slot: Slot, at: u32, cx: &mut Cx) {
     if !matches!(expr, Expr::Bool(_) | Expr::None | Expr::List(_)) {
         return;
     }
+    let shows_iterators = cx.facts.observed.lazy_types && cx.facts.observed.sequence_iterators;
     // An error's message names the type of the value at fault.
     let exposure = match slot.usage {
         Use::Test => Exposure::Hidden,
         _ if cx.facts.observed.messages.any => Exposure::Shown,
+        _ if shows_iterators && matches!(expr, Expr::List(_)) => Exposure::Shown,
         _ => cx.types.exposure(expr),
     };
     let forms = match (&*expr, exposure) {

@@ -158,7 +158,21 @@ impl Cx<'_> {
         }
     }
 
+    /// It may be an integer too large to be a float, and the program could catch that.
+    fn may_overflow(&self, number: &Expr) -> bool {
+        let value = self.types.of(number);
+        let fits = value.is(kind::FLOAT) || value.range.low > -1e300 && value.range.high < 1e300;
+        self.facts.observed.overflows && value.is(kind::NUMBER) && !fits
+    }
+
     fn never_fails(&self, left: &Expr, op: BinOp, right: &Expr) -> bool {
+        let makes_float = op == BinOp::Div || !self.are([left, right], kind::INTEGER);
+        if makes_float
+            && self.are([left, right], kind::NUMBER)
+            && (self.may_overflow(left) || self.may_overflow(right))
+        {
+            return false;
+        }
         let (left, right) = (self.types.of(left), self.types.of(right));
         let both = |kinds| left.is(kinds) && right.is(kinds);
         let small = right.is_integer_within(0.0, 64.0);
@@ -245,6 +259,7 @@ impl Cx<'_> {
         let (name, args) = call.as_builtin_call()?;
         let total = match (name, args) {
             ("len", [sized]) => self.is(sized, kind::SIZED),
+            ("float", [number]) if self.may_overflow(number) => false,
             ("abs" | "float", [number]) => self.is(number, kind::NUMBER),
             ("int" | "range", [number]) => self.is(number, kind::INTEGER),
             ("range", [start, stop]) => self.are([start, stop], kind::INTEGER),

@@ -194,7 +194,7 @@ impl Finder<'_> {
     pub(super) fn imported(&mut self, expr: &Expr, usage: Use) {
         for (module, item) in self.sources(expr) {
             match (module, item) {
-                ("sys", Some("stderr")) if usage.is_target() => self.diagnostics.are_kept = true,
+                ("sys", Some("stderr")) if usage.is_target() => self.keeps_stderr("sys.stderr"),
                 ("sys", Some("stdout")) if usage.is_target() => self.observed.own_stream = true,
                 _ if usage == Use::Discarded || self.is_understood(expr) => {}
                 (_, None)
@@ -232,12 +232,21 @@ impl Finder<'_> {
             }
             ("sys", Some(item)) if is_private(item) => self.sees(Look::At(Reach::Lines), cause()),
             ("contextlib", Some("redirect_stderr")) | ("os", Some("dup2")) => {
-                self.diagnostics.are_kept = true
+                self.keeps_stderr(cause())
             }
+
             ("contextlib", Some("redirect_stdout")) => self.observed.own_stream = true,
             _ => look(path, item)
                 .into_iter()
                 .for_each(|look| self.sees(look, cause())),
+        }
+    }
+
+    fn keeps_stderr(&mut self, cause: Ident) {
+        self.diagnostics.are_kept = true;
+        // A thread or a task that fails writes a traceback unasked.
+        if self.observed.foreign && self.observed.suspends {
+            self.doubt_if_kept(Reach::Tracebacks, cause);
         }
     }
 

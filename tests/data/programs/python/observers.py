@@ -328,6 +328,17 @@ while turns < 200:
 print(turns)
 
 
+import contextlib, io, threading
+def work():
+
+    raise OSError("no disk")
+with contextlib.redirect_stderr(io.StringIO()) as errors:
+    thread = threading.Thread(target=work)
+    thread.start()
+    thread.join()
+print(errors.getvalue().split("program.py")[1])
+
+
 # 3.12
 width = 1
 type Alias = width

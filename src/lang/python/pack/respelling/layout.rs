@@ -91,8 +91,14 @@ impl Tabs {
     }
 
     pub fn apply(self, text: &mut [u8]) {
-        let mut is_indent = true;
-        for byte in text.iter_mut().filter(|_| self.0 != [false; 2]) {
+        // A first import may move into the stub, which knows it by its space.
+        let start = if text.starts_with(b"import ") {
+            "import ".len()
+        } else {
+            0
+        };
+        let mut is_indent = start == 0;
+        for byte in text[start..].iter_mut().filter(|_| self.0 != [false; 2]) {
             if *byte != b' ' {
                 is_indent = *byte == b'\n';
             } else if self.0[usize::from(!is_indent)] {

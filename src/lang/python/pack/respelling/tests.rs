@@ -92,7 +92,7 @@ fn names_that_others_use_are_kept() {
             "{text}"
         );
         assert!(
-            !text.contains("lambda c") && !text.contains("c=1"),
+            !text.replace('\t', " ").contains("lambda c") && !text.contains("c=1"),
             "{text}"
         );
     }

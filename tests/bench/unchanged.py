@@ -82,7 +82,7 @@ class Bench:
             names = [f"p{at}_{one.path.suffix}" for at, one in enumerate(programs)]
             for name, program in zip(names, programs):
                 (before / name).write_bytes(program.code)
-            command = [self.options.golf, "min", before, "-o", after]
+            command = [self.options.golf.resolve(), "min", before, "-o", after]
             command += ["--python", sys.executable, *shlex.split(self.options.flags)]
             subprocess.run(command, capture_output=True, check=False)
             results = [after / name for name in names]

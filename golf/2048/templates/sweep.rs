@@ -5,48 +5,41 @@
 // makes the smallest 4 and leaves the two low bits free for a comparison below.
 fn main() {
     // One pattern declares the board and takes the other variables' zeros from it.
-    // `state` is 0 for a win, 1 for a loss and 2 while play goes on.
+    // Once a line is played, `state` is 0 for a win, 1 for a loss and 2 while play goes on.
     let mut board @ [mut random, mut score, mut state, mut cursor, ..] = [0; 17];
     for line in std::io::stdin().lines().flatten() {
-        // Only the first line is a number.
-        //@ choose
-        random = line.parse().unwrap_or(random);
-        //@ or
-        random += line.parse().unwrap_or(0);
-        //@ end
+        // Only the first line is a number, so only there does the closure run.
+        line.parse().map(|seed| random = seed);
 
         // Six quarter turns. Of the first four, the one that the key names moves tiles. The last
-        // two only look for a move, along the rows and along the columns.
-        for turn in 0..6 {
+        // two only look for a move, along the rows and along the columns. They start from 0, unless
+        // the game is over.
+        for turn in state..6 {
             let before @ mut empties = board;
 
             // Four sweeps of 17 steps. The first two close gaps, the third merges, and the last
             // closes the gaps that merging left.
             for step in 0..69 {
-                let near = cursor;
-                cursor = (step << 2 * turn) % 17;
-                // The left side is 0 where `near` is empty, or in the third sweep where it equals
-                // its neighbour, and else at least 4. The right side is 0 where the pair spans two
-                // rows, and else at most 3. The block runs for any pair that could move.
-                if board[near] ^ step % 51 / 34 * board[cursor] < !step % 17 % 4 && {
+                // `cursor` is the cell of the step before, which is nearer to the wall.
+                let far = (step << 2 * turn) % 17;
+                // The left side is 0 where the nearer cell is empty, or in the third sweep where it
+                // equals its neighbour, and else at least 4. The right side is 0 where the pair
+                // spans two rows, and else at most 3. The block runs for any pair that could move.
+                if board[cursor] ^ step % 51 / 34 * board[far] < !step % 17 % 4 && {
                     state = 2;
                     {@ line == "awds  "[turn..=turn] @| "awds".find(&line) == Some(turn) @}
                 } {
                     // One doubled tile is what the merge scores; a slide adds 0.
-                    score += board[near];
-                    board[near] += board[cursor];
-                    board[cursor] = 0;
+                    score += board[cursor];
+                    board[cursor] += board[far];
+                    board[far] = 0;
                 }
+                cursor = far;
             }
 
             // The last step left `cursor` at 0, so now it counts the empty cells.
             for cell in 1..17 {
-                // Every cell is written to the list, but only an empty one stays: no power of two
-                // is a multiple of 3.
-                empties[cursor] = cell;
-                cursor += {@ 1 >> board[cell] % 3 @| 1 / (board[cell] + 1) @};
-                // The divisor is 1 for a doubled 2048, and more than 2 for every other cell.
-                state %= {@ !board[cell] % 26 @| 4097 - board[cell] @};
+                // First, since a block needs no semicolon after it.
                 if turn > 4 {
                     //@ choose
                     // The precision cuts the newline off, except after every fourth cell.
@@ -55,6 +48,12 @@ fn main() {
                     print!("{:5}{}", board[cell] / 2, &"\n"[..1 >> cell % 4]);
                     //@ end
                 }
+                // Every cell is written to the list, but only an empty one stays: no power of two
+                // is a multiple of 3.
+                empties[cursor] = cell;
+                cursor += {@ 1 >> board[cell] % 3 @| 1 / (board[cell] + 1) @};
+                // The divisor is 1 for a doubled 2048, and more than 2 for every other cell.
+                state %= {@ !board[cell] % 26 @| 4097 - board[cell] @};
             }
 
             // Fewer than two tiles: these are the two spawns that start the game.
@@ -73,13 +72,8 @@ fn main() {
         println!("{score}{}", ["\nWIN", "\nLOSE", ""][state]);
         //@ end
 
-        //@ choose
-        // Division by zero ends the game, with or without overflow checks.
-        random /= state / 2;
-        //@ or
-        if state < 2 {
-            break;
-        }
-        //@ end
+        // This overflows after a win or a loss, which ends the game. Without overflow checks the
+        // next line gets no turns, and panics at the index above before anything is printed.
+        state -= 2;
     }
 }

@@ -1,2 +1,2 @@
 fn main(){for a in 1..101{print!("{}
-",["FizzBuzz","Buzz","Fizz",&format!("{a}")][1.min(a%3)+2.min(a%5*2)])}}
+",[&*format!("{a}"),"Fizz","Buzz","FizzBuzz"][1>>a%3|2>>a%5*2])}}

@@ -8,8 +8,8 @@ fn main() {
             _ => println!("{number}"),
         }
         //@ or
-        // Each remainder that is not 0 sets one bit of an index.
-        println!("{}", ["FizzBuzz", "Buzz", "Fizz", &format!("{number}")][1.min(number % 3) + 2.min(number % 5 * 2)])
+        // A remainder that is not 0 shifts its bit away. `&*` makes the first element a `&str`.
+        println!("{}", [&*format!("{number}"), "Fizz", "Buzz", "FizzBuzz"][1 >> number % 3 | 2 >> number % 5 * 2])
         //@ end
     }
 }

@@ -8,6 +8,7 @@ mod other_code;
 mod program;
 mod standard;
 mod streams;
+mod total_calls;
 pub mod types;
 mod typing;
 

@@ -7,8 +7,8 @@ use super::record::{Rule, Stage::*, bold, safe};
 use crate::lang::rust::analysis::types::Type;
 use crate::lang::rust::edit::{Code, Context, Edit, code, operand};
 use crate::lang::rust::syntax::Kind::*;
-use crate::lang::rust::syntax::Node;
 use crate::lang::rust::syntax::precedence::Precedence;
+use crate::lang::rust::syntax::{Node, Token};
 
 pub const RULES: &[Rule] = &[
     safe(
@@ -182,7 +182,9 @@ fn walked_adapter<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
     let source = operand(source, Precedence::Open);
     let rest = cx.slice(body.start() + 1..body.end());
     let code = match std_method(cx, call)? {
-        "map" => code![own, "in", source, "{let", pattern, "=", value, ";", rest],
+        "map" if !pattern.holds(&[REF_KW]) => {
+            code![own, "in", source, "{let", pattern, "=", value, ";", rest]
+        }
         "filter" => {
             let name = pattern
                 .of(IDENT_PAT)
@@ -193,8 +195,10 @@ fn walked_adapter<'t>(cx: &Context<'t>, node: Node<'t>) -> Option<Edit> {
             // A number does the same as a reference to it.
             (!is_lent || cx.binding_type(pattern)?.is_primitive()).then_some(())?;
             let mut test = operand(value, Precedence::Open);
-            let is_own = |token: &crate::lang::rust::syntax::Token| binding.is_named(token.name());
-            for path in cx.names().uses(binding)?.iter().rev() {
+            let is_own = |token: &Token| binding.is_named(token.name());
+            let mut uses = cx.names().uses(binding)?;
+            uses.sort_by_key(|path| path.start());
+            for path in uses.iter().rev() {
                 let at = test.iter().rposition(is_own)?;
                 let is_followed = is_lent
                     && path.parent().kind() == PREFIX_EXPR

@@ -13,6 +13,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::cell::{OnceCell, RefCell};
 use std::ops::Range;
 
+/// Judges a type, given which of the names in it that are ours pass.
+type FieldTest = fn(&Type, &dyn Fn(&str) -> bool) -> bool;
+
 #[derive(Default)]
 pub struct Facts {
     methods: OnceCell<FxHashMap<String, Vec<NodeId>>>,
@@ -190,11 +193,7 @@ impl<'t> Context<'t> {
     }
 
     /// The names of our types whose fields, and theirs in turn, all pass a test.
-    fn types_made_of(
-        &self,
-        may_be_generic: bool,
-        test: fn(&Type, &dyn Fn(&str) -> bool) -> bool,
-    ) -> FxHashSet<String> {
+    fn types_made_of(&self, may_be_generic: bool, test: FieldTest) -> FxHashSet<String> {
         let name = |item: &Node<'t>| item.name().map_or("", Node::word);
         let kinds = [STRUCT, ENUM, TYPE_ALIAS].into_iter();
         let types = kinds.flat_map(|kind| self.tree.all(kind));

@@ -225,7 +225,7 @@ fn indexed_choice<'t>(cx: &Context<'t>, branch: Node<'t>) -> Option<Edit> {
     let factors = |divisor: u128| {
         bits.iter()
             .enumerate()
-            .filter(move |(_, bit)| divisor % **bit == 0)
+            .filter(move |(_, bit)| divisor.is_multiple_of(**bit))
     };
     let is_product = |&(own, divisor): &(Node, u128)| {
         own.text() == number.text() && factors(divisor).map(|it| it.1).product::<u128>() == divisor

@@ -292,5 +292,14 @@ fn choices() -> Vec<Form> {
         form("A or B", 3, &[PLAIN; 2], PLAIN, |h, a, b, _| Some(if h.truth(a) { a } else { b })).operator(Prec::Or).alike(),
         form("A and B", 4, &[PLAIN; 2], PLAIN, |h, a, b, _| Some(if h.truth(a) { b } else { a })).operator(Prec::And).alike(),
         form("[A,B][C]", 6, &[PLAIN, PLAIN, BOOL], PLAIN, |_, a, b, c| Some(if c == Word::FALSE { a } else { b })),
+        // Too many to enumerate, so they are only worked out from the goal.
+        Form {
+            slots: [Prec::And, Prec::Or, Prec::And],
+            ..form("C and A or B", 99, &[PLAIN; 3], PLAIN, |h, a, b, c| Some(if h.truth(c) && h.truth(a) { a } else { b })).operator(Prec::Or)
+        },
+        Form {
+            slots: [Prec::Or, Prec::Test, Prec::Or],
+            ..form("A if C else B", 99, &[PLAIN; 3], PLAIN, |h, a, b, c| Some(if h.truth(c) { a } else { b })).operator(Prec::Test)
+        },
     ]
 }

@@ -3,6 +3,7 @@
 //! It knows only samples, so an answer is a guess until the program has been run with it.
 
 mod bank;
+mod choose;
 mod forms;
 mod formulas;
 mod heap;
@@ -16,7 +17,7 @@ mod value;
 
 pub use value::Value;
 
-/// About a millisecond of [`Question::work`] in a release build.
+/// One to three milliseconds of [`Question::work`] in a release build.
 pub const MILLISECOND: usize = 200_000;
 
 /// An expression that an answer may use.
@@ -63,6 +64,7 @@ pub fn shorter(question: &Question) -> Vec<String> {
         .flatten();
     let for_formulas = formulas.as_ref().map_or(0, |_| question.work / 3);
     search.run(question.work - for_formulas);
+    let for_formulas = for_formulas.min(search.budget);
     let found = formulas.map(|formulas| formulas.shorter_than(search.limit, for_formulas));
     // They may have `True` for 1, and a lookup may lack a key, so they displace nothing.
     let mut answers = search.answers();

@@ -12,12 +12,14 @@ use super::bank::{Bank, Entry, Group, Id};
 use super::forms::{FORMS, Form};
 use super::heap::*;
 use super::literal::{ingredients, literal};
-use super::{Likeness, Question, Value};
+use super::{Likeness, MILLISECOND, Question, Value};
 use crate::lang::python::syntax::ast::Prec;
 
 const ANSWERS: usize = 4;
 /// How much longer than the best an answer may be. The best may be right only in the samples.
 const SLACK: usize = 1;
+/// An answer this short is seldom beaten by one that is much harder to find.
+const SHORT: usize = 8;
 const HEAVIEST: usize = 32;
 /// So that a set of samples fits in a word.
 const MOST_SAMPLES: usize = 64;
@@ -39,8 +41,10 @@ pub struct Search<'a> {
     pub goal_kinds: Kinds,
     /// Only what is shorter than this is of interest.
     pub limit: usize,
-    /// The count of work at which the current step stops.
-    pub until: usize,
+    pub budget: usize,
+    /// Where the current step stops: as a share of the budget, and as a count of work.
+    percent: usize,
+    until: usize,
     /// The samples in use, as indices into the question's.
     samples: Vec<usize>,
     /// Indexed by weight.
@@ -89,6 +93,8 @@ impl<'a> Search<'a> {
                 Likeness::Items => ITERABLE,
             },
             limit: question.shorter_than,
+            budget: usize::MAX,
+            percent: 0,
             until: 0,
             samples,
             levels: Vec::new(),
@@ -102,10 +108,8 @@ impl<'a> Search<'a> {
     pub fn run(&mut self, work: usize) {
         self.add_terms();
         self.add_literals();
-        let start = self.heap.work;
-        let share = |percent: usize| start.saturating_add(work / 100 * percent);
-
-        self.until = share(45);
+        (self.heap.work, self.budget) = (0, work.min(self.budget));
+        self.go_on_to(45);
         let mut weight = 0;
         while weight < HEAVIEST && self.sweep(weight, Pass::Grow, |_| true).is_continue() {
             self.close_level();
@@ -114,8 +118,12 @@ impl<'a> Search<'a> {
         while self.levels.len() < HEAVIEST {
             self.close_level();
         }
-        self.until = share(60);
+        self.go_on_to(57);
         let _ = self.work_backwards();
+        self.go_on_to(63);
+        if !self.goal.iter().all(|word| word.is(BOOL)) {
+            self.choose();
+        }
         let probe = |search: &mut Self, is_unary: bool| {
             (weight..HEAVIEST).try_for_each(|weight| {
                 search.sweep(weight, Pass::Probe, |form| {
@@ -123,10 +131,14 @@ impl<'a> Search<'a> {
                 })
             })
         };
-        self.until = share(75);
+        self.go_on_to(77);
         let _ = probe(self, true);
-        self.until = share(100);
+        self.go_on_to(100);
         let _ = probe(self, false);
+    }
+
+    fn go_on_to(&mut self, percent: usize) {
+        (self.percent, self.until) = (percent, self.budget / 100 * percent);
     }
 
     pub fn answers(self) -> Vec<String> {
@@ -364,7 +376,8 @@ impl<'a> Search<'a> {
         let count = self.goal.len();
         for sample in (self.hardest..count).chain(0..self.hardest) {
             self.heap.work += 1;
-            let [a, b, c] = operands.map(|id| self.bank.value(id, sample));
+            let operand = |slot: usize| self.bank.value(operands[slot], sample);
+            let (a, b, c) = (operand(0), operand(1), operand(2));
             let value = (form.apply)(&mut self.heap, a, b, c);
             if !value.is_some_and(|value| self.meets_goal(sample, value)) {
                 self.hardest = sample;
@@ -410,6 +423,10 @@ impl<'a> Search<'a> {
         }
         if !is_loose {
             self.limit = self.limit.min(text.len() + SLACK + 1);
+        }
+        if !is_loose && text.len() <= SHORT {
+            self.budget = self.budget.min(8 * self.heap.work + MILLISECOND);
+            self.go_on_to(self.percent);
         }
         self.answers.push((text, is_loose));
         self.answers

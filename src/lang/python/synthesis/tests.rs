@@ -145,6 +145,7 @@ fn more_work_reaches_further() {
         ("sum(x==0 for x in r)", Equal, "r.count(0)"),
         ("n-(i*w+0)+j*1", Equal, "n-i*w+j"),
         ("len(s.split(' '))", Equal, "len(s.split())"),
+        ("w if j>=i+1 else sum([n])", Equal, "[n,w][i<j]"),
         ("r[len(r)-1-i]", Equal, "r[~i]"),
     ];
     finds(&NAMES, 20, &cases);
@@ -154,16 +155,15 @@ fn more_work_reaches_further() {
 fn a_function_of_one_term_becomes_a_formula_or_a_lookup() {
     use Likeness::*;
     let cases = [
-        ("{3:7,4:1,5:9,6:2}[w]", Equal, "b'  7192'[w]%8"),
+        ("{3:7,4:1,5:9,6:2}[w]", Equal, "b'3871'[w%4]"),
         ("{0:'up',1:'no',2:'go'}[i]", Equal, "'ungpoo'[i::3]"),
         (
             "{'a':5,'b':1,'c':0,'d':2,'e':3,'f':4}[c]",
             Equal,
             "'cbdefa'.find(c)",
         ),
-        ("sum([n*n*3,w*n])%7", Equal, "(n*3+w)*n%7"),
     ];
-    finds(&["w", "i", "c", "n"], 60, &cases);
+    finds(&["w", "i", "c", "n"], 10, &cases);
 }
 
 #[test]

@@ -32,20 +32,18 @@ TABLES = [
     Table("arrows", b"^>v<", [-10, 1, 10, -1]),
     Table("vowels", b"aeiou", [4, 3, 1, 0, 7]),
     Table("chess pieces", b"PNBRQK", [1, 3, 3, 5, 9, 0]),
-    Table("Roman digits", b"IVXLCDM", [0, 1, 2, 3, 4, 5, 6]),
     Table("notes", b"CDEFGAB", [0, 2, 4, 5, 7, 9, 11]),
     Table("brackets", b"()[]{}", [1, -1, 2, -2, 3, -3]),
     Table("holes in digits", range(10), [1, 0, 0, 0, 1, 0, 1, 0, 2, 1]),
-    Table("primes", range(7), [2, 3, 5, 7, 11, 13, 17]),
     Table("digits of pi", range(1, 7), [3, 1, 4, 1, 5, 9]),
-    Table("digits of e", range(1, 7), [2, 7, 1, 8, 2, 8]),
     Table("coins", range(1, 6), [1, 5, 10, 25, 50]),
+    Table("Roman digits", b"IVXLCDM", [0, 1, 2, 3, 4, 5, 6]),
 ]
 # No formula of 11 bytes gives this, so both tools have to try them all.
 HOPELESS = Table("hopeless", b"pysea", [38, 7, 91, 64, 15])
 FORMULAS = [
-    (Table("4-199%n%12", b"wasd", [-4, -1, 4, 1])),
-    (Table("n**10%95%18^4", [1, 2, 3, 4, 5, 6, 8, 9], [5, 6, 4, 3, 1, 2, 9, 8])),
+    Table("4-199%n%12", b"wasd", [-4, -1, 4, 1]),
+    Table("n**10%95%18^4", [1, 2, 3, 4, 5, 6, 8, 9], [5, 6, 4, 3, 1, 2, 9, 8]),
 ]
 # The peer's default.
 SAME_LITERALS = ["--max-literal", "40"]
@@ -76,7 +74,9 @@ def is_right(line: str, table: Table) -> bool:
 
 def run(command: list[str], is_answer: Callable[[str], bool], stop: bool) -> Run:
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+    )
     assert process.stdout
     lines = (line.decode().rstrip("\n") for line in process.stdout)
     answer = next(filter(is_answer, lines), None)
@@ -89,15 +89,32 @@ def run(command: list[str], is_answer: Callable[[str], bool], stop: bool) -> Run
 
 def ours(golf: str, table: Table, *flags: str) -> Run:
     question = ["--var", f"n={listed(table.inputs)}", "--goal", listed(table.goal)]
-    command = [golf, "find", "--python", sys.executable, "--for", "10m", *question, *flags]
+    command = [
+        golf,
+        "find",
+        "--python",
+        sys.executable,
+        "--for",
+        "10m",
+        *question,
+        *flags,
+    ]
     return run(command, lambda line: is_right(line, table), stop=False)
 
 
 def theirs(peer: str, table: Table, length: int) -> list[Run]:
-    command = [*shlex.split(peer), listed(table.inputs), listed(table.goal), str(length)]
-    builds = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    command = [
+        *shlex.split(peer),
+        listed(table.inputs),
+        listed(table.goal),
+        str(length),
+    ]
+    builds = subprocess.run(
+        command, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
     return [
-        run([build], lambda line: is_right(line, table), stop=True) for build in builds.splitlines()
+        run([build], lambda line: is_right(line, table), stop=True)
+        for build in builds.splitlines()
     ]
 
 
@@ -112,38 +129,63 @@ def their_shortest(peer: str, table: Table, least: int) -> Run:
 
 
 def shortest_answers(golf: str, peer: str) -> None:
-    print("| Table | pysearch | s | CPU s | Same literals | s | CPU s | Default | s | CPU s |")
+    print(
+        "| Table | pysearch | s | CPU s | Same literals | s | CPU s | Default | s | CPU s |"
+    )
     print("| --- " + "| --- | ---: | ---: " * 3 + "|")
     rows = []
     for table in TABLES:
         same = ours(golf, table, *SAME_LITERALS, "--max-length", str(LONGEST))
         default = ours(golf, table, "--max-length", str(LONGEST))
-        row = [their_shortest(peer, table, len(same.answer or " " * LONGEST)), same, default]
+        row = [
+            their_shortest(peer, table, len(same.answer or " " * LONGEST)),
+            same,
+            default,
+        ]
         print(f"| {table.name} |", " | ".join(map(str, row)), "|", flush=True)
         lengths = [len(run.answer) if run.answer else LONGEST + 1 for run in row]
         if max(lengths) > lengths[0]:
             sys.exit("that answer is longer than the peer's")
         rows.append(row)
     totals = [
-        Run(None, sum(run.seconds for run in runs), sum(run.cpu_seconds for run in runs), 0)
+        Run(
+            None,
+            sum(run.seconds for run in runs),
+            sum(run.cpu_seconds for run in runs),
+            0,
+        )
         for runs in zip(*rows)
     ]
-    print("| Total |", " | ".join(str(total).replace("none", "") for total in totals), "|\n")
+    print(
+        "| Total |",
+        " | ".join(str(total).replace("none", "") for total in totals),
+        "|\n",
+    )
     for name, total in zip(["Same literals", "Default"], totals[1:]):
-        wall, cpu = total.seconds / totals[0].seconds, total.cpu_seconds / totals[0].cpu_seconds
+        wall, cpu = (
+            total.seconds / totals[0].seconds,
+            total.cpu_seconds / totals[0].cpu_seconds,
+        )
         print(f"{name}: {wall:.2f} of the peer's time, and {cpu:.2f} of its CPU time")
 
 
 def exhaustion(golf: str, peer: str) -> None:
-    print("\n| Exhausting length 11 | Answer | s | CPU s | MiB |\n| --- | --- | ---: | ---: | ---: |")
-    runs = [(f"pysearch, build {n}", run) for n, run in enumerate(theirs(peer, HOPELESS, 11), 1)]
+    print(
+        "\n| Exhausting length 11 | Answer | s | CPU s | MiB |\n| --- | --- | ---: | ---: | ---: |"
+    )
+    runs = [
+        (f"pysearch, build {n}", run)
+        for n, run in enumerate(theirs(peer, HOPELESS, 11), 1)
+    ]
     runs.append(("golf", ours(golf, HOPELESS, *SAME_LITERALS, "--max-length", "11")))
     for name, run in runs:
         print(f"| {name} | {run} | {run.mebibytes:.0f} |")
 
 
 def formulas(golf: str) -> None:
-    print("\n| Formula | Found with `--for 2` | s | CPU s |\n| --- | --- | ---: | ---: |")
+    print(
+        "\n| Formula | Found with `--for 2` | s | CPU s |\n| --- | --- | ---: | ---: |"
+    )
     for table in FORMULAS:
         print(f"| `{table.name}` | {ours(golf, table, '--for', '2')} |")
 

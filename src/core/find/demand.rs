@@ -250,7 +250,9 @@ impl Demand {
         };
         let magnitude = |value: i64| i64::from(64 - (value ^ value >> 63).leading_zeros());
         Some(match op {
-            Op::Divide | Op::Quotient if goal.abs() > 1 => unknown_if(gives_goal(other / goal)),
+            Op::Divide | Op::Quotient if goal.abs() > 1 => {
+                unknown_if((other / goal - 1..=other / goal + 1).any(gives_goal))
+            }
             Op::Modulo | Op::Remainder => {
                 unknown_if(other == goal || gives_goal(other - goal) || gives_goal(goal - other))
             }

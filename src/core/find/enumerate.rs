@@ -10,6 +10,8 @@ use super::{Answers, Limits, Problem};
 
 /// A join of more pairs than this is cut into shares.
 const PAIRS_IN_A_SHARE: usize = 1 << 24;
+/// In a smaller hole, ruling operators out costs more than trying them.
+const ROOM_FOR_WINDOWS: usize = 7;
 
 pub struct Enumerator<'a> {
     pub bank: Bank<'a>,
@@ -80,7 +82,9 @@ impl<'a> Enumerator<'a> {
         let length = self.exhausted + 1;
         while self.bank.length() + 1 < length {
             let is_needed = 2 * self.bank.length() + 2 < length;
-            let pays = || self.bank.cost_of_growing() <= 20_000 + 2 * self.work_of_last_round;
+            let pays = || {
+                self.bank.cost_of_growing() <= 2_500 * length * length + 2 * self.work_of_last_round
+            };
             if !(is_needed || pays()) {
                 break;
             }
@@ -170,8 +174,11 @@ impl<'a> Enumerator<'a> {
     fn fill(&self, joiner: &mut Joiner, id: ContextId, share: Share) -> (Vec<String>, usize) {
         let (bank, room) = (&self.bank, self.exhausted + 1 - id.0);
         let mut hole = self.contexts.hole(bank, id);
-        hole.fill_windows(&mut joiner.lanes);
-        joiner.work = 3000;
+        joiner.work = 1000;
+        if room >= ROOM_FOR_WINDOWS {
+            hole.fill_windows(&mut joiner.lanes);
+            joiner.work += 2000;
+        }
         let goal = hole.only_values();
         for pairing in self.pairings(&hole, room) {
             joiner.join(&hole, goal.as_deref(), &pairing, share);

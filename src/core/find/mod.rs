@@ -303,7 +303,7 @@ impl<'a> Finder<'a> {
                 .max(100_000 << (3 * bound.saturating_sub(6)).min(13)),
         };
         if self.limits.largest_literal.is_none() {
-            if shapes_work < due / 2 && bound > 5 {
+            if shapes_work < due / 2 && bound > 6 {
                 let shapes = self
                     .shapes
                     .get_or_insert_with(|| Shapes::new(problem, &self.limits));

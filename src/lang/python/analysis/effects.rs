@@ -42,11 +42,6 @@ impl Effects {
         ..Self::PURE
     };
 
-    /// It may be evaluated at any time at which its variables have the same values.
-    pub fn is_none(self) -> bool {
-        self == Self::NONE
-    }
-
     /// Evaluating it twice in a row gives equal values and changes nothing.
     pub fn is_pure(self) -> bool {
         !self.writes && !self.binds
@@ -77,6 +72,9 @@ impl BitOrAssign for Effects {
     }
 }
 
+/// Given a node, its use, and what the syntax shows of the effects of each: their joint effects.
+type Milder<'a> = dyn Fn(&Expr, Use, Effects, Effects) -> Effects + 'a;
+
 /// Whether a class member runs when an operator or a builtin is applied.
 pub fn is_hook(name: &str) -> bool {
     is_dunder(name)
@@ -106,14 +104,19 @@ impl Facts {
 
     /// The effects of evaluating `expr` and then testing, iterating or storing to it.
     pub fn effects_as(&self, expr: &Expr, usage: Use) -> Effects {
+        self.effects_knowing(expr, usage, &|_, _, own, used| own | used)
+    }
+
+    /// The same, where `milder` may know better what a node and the use of its value do.
+    pub fn effects_knowing(&self, expr: &Expr, usage: Use, milder: &Milder) -> Effects {
         if expr.is_literal() {
             return Effects::NONE;
         }
         if usage == Use::Value && self.is_type(expr) {
             return Effects::NONE;
         }
-        let mut total = self.own_effects(expr, usage);
-        if total == Effects::PURE
+        let (own, mut total) = (self.own_effects(expr, usage), Effects::NONE);
+        if own == Effects::PURE
             && matches!(expr, Expr::Binary(..) | Expr::Unary(..))
             && expr.is_constant()
         {
@@ -145,13 +148,20 @@ impl Facts {
                         total |= if is_own_variable {
                             Effects::PURE
                         } else {
-                            self.effects_as(child, slot.usage)
+                            self.effects_knowing(child, slot.usage, milder)
                         };
                     },
                 );
             }
         }
-        total | self.use_effects(expr, usage)
+        let used = self.use_effects(expr, usage);
+        // Once a part writes, nothing is gained by asking.
+        total
+            | if total.writes {
+                own | used
+            } else {
+                milder(expr, usage, own, used)
+            }
     }
 
     /// The effects of what is done with a value, once it is computed.

@@ -5,9 +5,7 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::Cx;
 use crate::lang::python::analysis::types::kind;
 use crate::lang::python::analysis::{Effects, Facts};
-use crate::lang::python::syntax::ast::{
-    BinOp, Expr, Name, Slot, Stmt, StmtKind, Use, VarId, walk_stmts,
-};
+use crate::lang::python::syntax::ast::{BinOp, Expr, Name, Slot, Stmt, StmtKind, Use, walk_stmts};
 
 /// A node, known by its address for as long as its statement's expressions are not edited.
 #[derive(Clone, Copy)]
@@ -63,9 +61,7 @@ impl<'a> Mover<'a> {
             {
                 Continue(())
             }
-            Break(_) if !usage.is_target() => {
-                self.pass(self.cx.effects(expr) | self.cx.use_effects(expr, usage))
-            }
+            Break(_) if !usage.is_target() => self.pass(self.cx.effects_as(expr, usage)),
             search => search,
         }
     }
@@ -245,37 +241,6 @@ impl<'a> Mover<'a> {
                     Effects::UNKNOWN
                 })
             }
-        }
-    }
-}
-
-impl Cx<'_> {
-    /// The effects of evaluating an expression, given what is known of its types.
-    pub fn effects(&self, expr: &Expr) -> Effects {
-        let mut effects = self.facts.effects(expr);
-        if effects.binds || effects.is_none() {
-            return effects;
-        }
-        effects.writes = effects.writes && !self.is_quiet(expr);
-        if !effects.writes {
-            effects.raises = effects.raises && !self.is_harmless(expr);
-            let is_fixed = |name: Name| {
-                name.id == VarId::BUILTIN
-                    || !self.facts.var(name).volatile && self.is(&Expr::Name(name), kind::SCALAR)
-            };
-            effects.reads = effects.reads
-                && expr.any(&mut |part| part.as_name().is_some_and(|name| !is_fixed(name)));
-        }
-        effects
-    }
-
-    fn use_effects(&self, expr: &Expr, usage: Use) -> Effects {
-        let is_plain = usage == Use::Test && self.is(expr, kind::SCALAR)
-            || usage == Use::Iterated && self.is(expr, kind::STR);
-        if is_plain {
-            Effects::NONE
-        } else {
-            self.facts.use_effects(expr, usage)
         }
     }
 }

@@ -46,7 +46,7 @@ class Outcome(NamedTuple):
 class Anything(list[int]):
     """A list that can also be called, and has every attribute."""
 
-    def __call__(self, *args: object) -> int:
+    def __call__(self, *args: Any) -> int:
         print("call", [[*it] if hasattr(it, "__next__") else it for it in args])
         self.append(len(self))
         return len(self) % 3

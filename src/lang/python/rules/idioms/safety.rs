@@ -1,11 +1,11 @@
 //! When code may be moved, repeated or dropped, given what is known of its types.
 
 use super::shapes::rebinds;
-use crate::lang::python::analysis::Var;
 use crate::lang::python::analysis::types::{Kinds, kind};
+use crate::lang::python::analysis::{Effects, Var};
 use crate::lang::python::rules::Cx;
 use crate::lang::python::syntax::ast::{
-    BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, Stmt, UnaryOp, VarId, walk_exprs,
+    BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, Stmt, UnaryOp, Use, VarId, walk_exprs,
 };
 
 /// Methods of a string that take no argument and never fail.
@@ -57,13 +57,14 @@ impl Cx<'_> {
 
     /// Evaluating it can't fail and changes nothing.
     pub fn is_harmless(&self, expr: &Expr) -> bool {
-        self.is_calm(expr, false)
+        (self.facts.effects(expr).is_droppable()
+            || self.typed_effects(expr, Use::Value).is_droppable())
             && !expr.any(&mut |part| part.as_name().is_some_and(|name| !self.is_bound(name)))
     }
 
     /// Evaluating it changes nothing, though it may fail.
     pub fn is_quiet(&self, expr: &Expr) -> bool {
-        self.is_calm(expr, true)
+        self.facts.effects(expr).is_pure() || self.typed_effects(expr, Use::Value).is_pure()
     }
 
     /// The same, for a generator that is also run to its end.
@@ -101,59 +102,85 @@ impl Cx<'_> {
         !self.options.library && self.options.entry_points.is_empty()
     }
 
-    fn is_calm(&self, expr: &Expr, may_fail: bool) -> bool {
-        let effects = self.facts.effects(expr);
-        if effects.binds {
-            return false;
+    /// The effects of evaluating an expression, given what is known of its types.
+    pub fn effects(&self, expr: &Expr) -> Effects {
+        self.effects_as(expr, Use::Value)
+    }
+
+    pub fn effects_as(&self, expr: &Expr, usage: Use) -> Effects {
+        let mut effects = self.typed_effects(expr, usage);
+        let is_fixed = |name: Name| {
+            name.id == VarId::BUILTIN
+                || !self.facts.var(name).volatile && self.is(&Expr::Name(name), kind::SCALAR)
+        };
+        if effects.is_pure() && effects.reads {
+            effects.reads =
+                expr.any(&mut |part| part.as_name().is_some_and(|name| !is_fixed(name)));
         }
-        if !effects.writes && (may_fail || !effects.raises) {
-            return true;
-        }
-        let calm = |part: &Expr| self.is_calm(part, may_fail);
-        let plain = |part: &Expr| calm(part) && self.is(part, kind::KNOWN);
-        match expr {
+        effects
+    }
+
+    fn typed_effects(&self, expr: &Expr, usage: Use) -> Effects {
+        let only_reads = Effects {
+            reads: true,
+            ..Effects::NONE
+        };
+        self.facts
+            .effects_knowing(expr, usage, &|node, usage, own, used| {
+                let own = match () {
+                    () if own.is_droppable() || own.binds || usage.is_target() => own,
+                    () if self.is_total(node, usage) => only_reads,
+                    () if own.writes && self.only_fails(node) => Effects::PURE,
+                    () => own,
+                };
+                let plain = match usage {
+                    Use::Test => kind::KNOWN,
+                    Use::Iterated => kind::STR,
+                    _ => 0,
+                };
+                own | if !used.is_droppable() && self.is(node, plain) {
+                    only_reads
+                } else {
+                    used
+                }
+            })
+    }
+
+    /// Once its parts have their values, the node can't fail and changes nothing.
+    fn is_total(&self, node: &Expr, usage: Use) -> bool {
+        match node {
             Expr::Name(name) => self.is_bound(*name),
-            Expr::Tuple(items) | Expr::List(items) => items.iter().all(calm),
-            Expr::Unary(UnaryOp::Not, operand) => plain(operand),
-            Expr::Unary(op, operand) => {
-                calm(operand)
-                    && self.is(
-                        operand,
-                        if *op == UnaryOp::Invert {
-                            kind::INTEGER
-                        } else {
-                            kind::NUMBER
-                        },
-                    )
-            }
-            Expr::Binary(left, op, right) => {
-                calm(left)
-                    && calm(right)
-                    && (self.never_fails(left, *op, right)
-                        || may_fail && self.are([left, right], kind::SCALAR))
-            }
+            Expr::Unary(UnaryOp::Invert, operand) => self.is(operand, kind::INTEGER),
+            Expr::Unary(_, operand) => self.is(operand, kind::NUMBER),
+            Expr::Binary(left, op, right) => self.never_fails(left, *op, right),
             Expr::Compare(first, links) => {
                 let lefts = std::iter::once(&**first).chain(links.iter().map(|link| &link.1));
-                calm(first)
-                    && lefts.zip(links).all(|(left, (op, right))| {
-                        calm(right) && self.are_comparable(left, *op, right)
-                    })
+                lefts
+                    .zip(links)
+                    .all(|(left, (op, right))| self.are_comparable(left, *op, right))
             }
-            Expr::Logic(_, operands) => operands.iter().all(plain),
-            Expr::If(test, then, otherwise) => plain(test) && calm(then) && calm(otherwise),
+            Expr::Logic(_, operands) => operands.iter().all(|it| self.is(it, kind::KNOWN)),
             Expr::FString(parts) => parts.iter().all(|part| match part {
                 Part::Text(_) => true,
-                Part::Field(field) => calm(&field.value) && self.always_formats(field),
+                Part::Field(field) => self.always_formats(field),
             }),
-            Expr::Attribute(object, _) => {
-                may_fail && calm(object) && self.is(object, kind::OBJECT | kind::NONE)
+            Expr::Attribute(text, name) => {
+                usage == Use::Callee && TOTAL_METHODS.contains(name) && self.is(text, kind::STR)
             }
+            Expr::Subscript(object, index) => self.is_in_range(object, index),
+            Expr::Call(..) => self.calm_call_operands(node).is_some(),
+            _ => false,
+        }
+    }
+
+    /// It may fail, but changes nothing.
+    fn only_fails(&self, node: &Expr) -> bool {
+        match node {
+            Expr::Binary(left, _, right) => self.are([left, right], kind::SCALAR),
+            Expr::Attribute(object, _) => self.is(object, kind::OBJECT | kind::NONE),
             Expr::Subscript(object, index) => {
-                calm(object) && self.is_calm_index(object, index, may_fail)
+                self.is(object, kind::SEQUENCE | kind::DICT) && self.is(index, kind::KNOWN)
             }
-            Expr::Call(..) => self
-                .calm_call_operands(expr)
-                .is_some_and(|operands| operands.into_iter().all(calm)),
             _ => false,
         }
     }
@@ -231,10 +258,9 @@ impl Cx<'_> {
         self.is(&field.value, kinds)
     }
 
-    fn is_calm_index(&self, object: &Expr, index: &Expr, may_fail: bool) -> bool {
+    fn is_in_range(&self, object: &Expr, index: &Expr) -> bool {
         if let Expr::Slice(bounds) = index {
-            let whole =
-                |bound: &Expr| self.is_calm(bound, may_fail) && self.is(bound, kind::INTEGER);
+            let whole = |bound: &Expr| self.is(bound, kind::INTEGER);
             let steps = bounds[2]
                 .as_ref()
                 .is_none_or(|step| step.as_i64().is_some_and(|step| step != 0));
@@ -244,11 +270,8 @@ impl Cx<'_> {
         let length = object
             .as_items()
             .map_or(container.length.low, |items| items.len() as f64);
-        let in_range = container.is(kind::STR | kind::LIST | kind::TUPLE)
-            && key.is_integer_within(-length, length - 1.0);
-        self.is_calm(index, may_fail)
-            && (in_range
-                || may_fail && container.is(kind::SEQUENCE | kind::DICT) && key.is(kind::KNOWN))
+        container.is(kind::STR | kind::LIST | kind::TUPLE)
+            && key.is_integer_within(-length, length - 1.0)
     }
 
     /// The operands of a call that does nothing and can't fail once they have their values.

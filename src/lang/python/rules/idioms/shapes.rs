@@ -69,16 +69,6 @@ impl Expr {
     }
 }
 
-/// The callee, its module and name, and the arguments of a plain call. A builtin's module is "".
-pub fn as_library_call<'e>(
-    expr: &'e Expr,
-    cx: &Cx,
-) -> Option<(&'e Expr, (Ident, Ident), &'e [Expr])> {
-    let (callee, args) = expr.as_call()?;
-    let builtin = callee.as_builtin().map(|name| ("", name));
-    Some((callee, builtin.or_else(|| cx.facts.imported(callee))?, args))
-}
-
 /// `left op right`, from borrowed operands.
 pub fn binary(left: &Expr, op: BinOp, right: &Expr) -> Expr {
     Expr::binary(left.clone(), op, right.clone())

@@ -154,6 +154,7 @@ macro_rules! show { ($value:expr) => { $crate::print(stringify!($value), $value)
 --- kit/src/shapes/mod.rs
 use std::ops::Neg;
 pub trait Area { fn area(&self) -> i32; }
+trait Never { const N: i32; }
 pub struct Used(pub i32);
 pub struct Spare(i32);
 impl Area for Used { fn area(&self) -> i32 { self.0 * self.0 } }
@@ -163,6 +164,7 @@ macro_rules! negate {
     () => {};
     ($kind:ty, $by:expr; $($rest:tt)*) => {
         impl Neg for $kind { type Output = Self; fn neg(self) -> Self { Self(self.0 * $by) } }
+        impl Never for $kind { const N: i32 = 666; }
         negate!($($rest)*);
     };
 }
@@ -176,7 +178,7 @@ fn a_cargo_project_becomes_one_file_with_only_what_it_reaches() {
         .exits(0);
     let code = sandbox.read("one.rs");
     assert!(!run.stderr.contains("rand"), "{}", run.stderr);
-    for unreached in ["777", "888", "999"] {
+    for unreached in ["666", "777", "888", "999"] {
         assert!(!code.contains(unreached), "{code}");
     }
     let run = sandbox.run("rustc --edition 2024 one.rs && ./one").exits(0);

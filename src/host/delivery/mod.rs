@@ -265,6 +265,9 @@ impl Parcel<'_> {
     }
 
     pub fn finish(&self, polished: &mut Polished) {
+        // The import hook is none of the user's code.
+        let cautions = &mut polished.shrunk.cautions;
+        cautions.retain(|it| self.bundle.is_none() || !it.message.contains("_frozen_importlib"));
         let code = self.header.above(polished.code());
         match &mut polished.packed {
             Some((_, packed)) => *packed = code,

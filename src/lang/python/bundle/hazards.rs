@@ -146,11 +146,14 @@ pub fn of_module(id: ModuleId, tree: &Block, facts: &Facts) -> Result<(), Refusa
                 {
                     refuse("it looks itself up in `sys.modules`".to_owned())
                 }
-                let sees_names = match (callee.as_builtin(), &args[..]) {
-                    (Some("eval" | "exec"), [_] | [_, Expr::None, ..]) => true,
-                    (Some("vars" | "dir" | "locals" | "globals" | "breakpoint"), []) => true,
-                    _ => false,
-                };
+                let sees_names = matches!(
+                    (callee.as_builtin(), &args[..]),
+                    (Some("eval" | "exec"), [_] | [_, Expr::None, ..])
+                        | (
+                            Some("vars" | "dir" | "locals" | "globals" | "breakpoint"),
+                            []
+                        )
+                );
                 let is_local = |(scope, call): &(usize, Expr)| {
                     call != expr || facts.trace.scopes[*scope].host != MODULE
                 };

@@ -167,9 +167,7 @@ impl<'a> Units<'a> {
             let binds = |stmt: &_| bound_names(std::slice::from_ref(stmt)).contains(&text);
             let first = unit.tree.iter().position(binds).unwrap_or(0);
             let is_itself = |import: &(Import, bool)| matches!(import.0, Import::Member(from, name) if (from, name) == (id, text));
-            let loads_it = |stmt| match &self.loads(id, stmt) {
-                loads => loads.contains(&child),
-            };
+            let loads_it = |stmt| self.loads(id, stmt).contains(&child);
             let imports = unit.imports.get(&var);
             if !unit.tree[..=first].iter().any(loads_it)
                 && !imports.is_some_and(|imports| imports.iter().all(is_itself))

@@ -12,11 +12,12 @@ use crate::core::source::UTF8_BOM;
 use crate::lang::python::syntax::ast::{Block, Expr, walk_exprs_mut};
 use crate::lang::python::{shrink, target};
 
-/// `compile` is told not to pass on the program's own imports from `__future__`.
+/// `compile` is told not to pass on the program's own imports from `__future__`. `ModuleSpec` comes
+/// from its home, since a program that imports `importlib` is taken to look at its own globals.
 const HOOK: &str = "
 def _install_bundle():
     import sys
-    from importlib.machinery import ModuleSpec
+    from _frozen_importlib import ModuleSpec
     sources = __sources
     class Loader:
         def find_spec(name, *rest):

@@ -36,6 +36,20 @@ pub fn settle(tree: &Tree, features: Features) -> Vec<Token> {
             _ => None,
         });
     }
+    // The shrinker leaves the rules of a macro as they are.
+    for pound in tree
+        .all(MACRO_RULES)
+        .flat_map(|it| it.find(POUND))
+        .map(Node::start)
+    {
+        let end = closing(tokens, pound + 1) + 1;
+        let is_advice = matches!(&tokens[pound + 1..], [open, name, _, first, ..] if open.kind == L_BRACK
+            && (listed("inline must_use", name.name()) || name.name() == "allow" && first.name() == "clippy"));
+        let is_on_item = tokens
+            .get(end)
+            .is_some_and(|it| matches!(it.kind, FN_KW | PUB_KW | IMPL_KW));
+        changes.extend((is_advice && is_on_item).then(|| (pound..end, Vec::new())));
+    }
     let mut end = 0;
     changes.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
     changes.retain(|(range, _)| {

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::scopes::scope_of;
 use crate::lang::rust::syntax::Kind::*;
 use crate::lang::rust::syntax::macros::is_call;
 use crate::lang::rust::syntax::token::closing;
-use crate::lang::rust::syntax::{Node, Token};
+use crate::lang::rust::syntax::{Node, NodeId, Token};
 
 #[derive(Default)]
 pub struct Expansion<'t> {
@@ -18,8 +19,6 @@ pub struct Expansion<'t> {
     pub parts: Vec<Node<'t>>,
     /// The functions of the traits that it defines.
     pub methods: Vec<&'t str>,
-    /// The entries of a list, each of which the macro turns into `impl`s of its own.
-    pub rows: Vec<Range<usize>>,
     /// It may do something that none of the above accounts for.
     pub is_opaque: bool,
 }
@@ -56,13 +55,32 @@ impl<'t> Expansion<'t> {
         let name = call.segments().pop().map_or("", Node::word);
         expansion.is_opaque |= expansion.parts.len() == 1 && name != "thread_local"
             || expansion.names.is_empty() && expansion.impls.is_empty();
-        if let [_, definition] = expansion.parts[..]
-            && expansion.names.is_empty()
-            && !expansion.is_opaque
-        {
-            expansion.rows = rows(call, definition).unwrap_or_default();
-        }
         expansion
+    }
+
+    /// The stretches of the call and of its macro that only make `impl`s, and so can go one by one:
+    /// the entries of a list, and each `impl` in the rules.
+    pub fn rows(&self) -> Vec<(NodeId, Vec<Range<usize>>)> {
+        let [call, definition] = self.parts[..] else {
+            return Vec::new();
+        };
+        let (tree, name) = (call.tree, call.word());
+        let is_near = |it: Node| it.word() != name || scope_of(it) == scope_of(definition);
+        if !self.names.is_empty() || self.is_opaque || !tree.all(IDENT).all(is_near) {
+            return Vec::new();
+        }
+        let is_alone = |at: usize| matches!(tree.tokens[at].kind, L_PAREN | L_CURLY | R_CURLY);
+        let impls = self
+            .impls
+            .iter()
+            .filter(|it| definition.range().contains(&it.start) && is_alone(it.start - 2));
+        vec![
+            (call.id, entries(call, definition).unwrap_or_default()),
+            (
+                definition.id,
+                impls.map(|it| it.start - 1..it.end).collect(),
+            ),
+        ]
     }
 
     fn scan(&mut self, tokens: &'t [Token], range: Range<usize>) {
@@ -102,7 +120,7 @@ impl<'t> Expansion<'t> {
 }
 
 /// For a macro with the rules `()=>{}` and `(row $($rest:tt)*)=>{…}`, what each row is given.
-fn rows(call: Node, definition: Node) -> Option<Vec<Range<usize>>> {
+fn entries(call: Node, definition: Node) -> Option<Vec<Range<usize>>> {
     let trees: Vec<Node> = definition.child(TOKEN_TREE)?.children().collect();
     let [empty, nothing, matcher, _] = trees[..] else {
         return None;

@@ -7,6 +7,7 @@ pub mod interface;
 mod link;
 mod scopes;
 mod shake;
+mod uses;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
@@ -147,8 +148,7 @@ fn print(tokens: &[Token], sources: &Sources) -> (String, Vec<(usize, u32)>) {
             let is_joint = previous.joint && token.is_operator();
             if written.is_none_or(|it| it.contains('\n')) && !is_joint {
                 code.push('\n');
-            } else if !is_joint && !(written == Some(&previous.text) && may_touch(previous, token))
-            {
+            } else if !(is_joint || written == Some(&previous.text) && may_touch(previous, token)) {
                 code.push(' ');
             }
         }

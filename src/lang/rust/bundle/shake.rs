@@ -2,10 +2,11 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::link::{Linked, has_colons, is_segment, path_start};
+use super::link::{Linked, has_colons};
 use super::scopes::{Found, Scopes, bound_name, is_glob, scope_of, words_of};
+use super::uses::{path_at, standard_methods};
 use crate::core::shrink::Options;
 use crate::lang::rust::edit::apply;
 use crate::lang::rust::names::mark::has_foreign_attribute;
@@ -16,7 +17,7 @@ use crate::lang::rust::syntax::{Node, NodeId, Token, Tree, macros};
 /// How much may go.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Depth {
-    /// Also the entries of a list that a macro makes `impl`s of.
+    /// Also the parts of a macro, or of its call, that make `impl`s.
     Rows,
     Items,
     /// Only the imports of macros, which the bundle has no need of.
@@ -24,13 +25,9 @@ pub enum Depth {
 }
 
 pub fn shake(tree: &Tree, linked: &Linked, options: &Options, depth: Depth) -> Vec<Token> {
-    let mut scopes = Scopes::of(tree);
-    if depth != Depth::Rows {
-        scopes
-            .expansions
-            .values_mut()
-            .for_each(|it| it.rows.clear());
-    }
+    let scopes = Scopes::of(tree);
+    let expansions = scopes.expansions.values().filter(|_| depth == Depth::Rows);
+    let rows = expansions.flat_map(|it| it.rows()).collect();
     let is_variable = |it: &[Token]| it[0].kind == DOLLAR && it[1].kind == IDENT;
     let windows = || tree.tokens.windows(4).filter(|it| is_variable(&it[1..]));
     let takes_modules = tree.tokens.windows(4).any(|it| {
@@ -41,6 +38,7 @@ pub fn shake(tree: &Tree, linked: &Linked, options: &Options, depth: Depth) -> V
     });
     let mut shaker = Shaker {
         scopes: &scopes,
+        rows: &rows,
         live: FxHashSet::default(),
         scanned: FxHashSet::default(),
         // `write!` calls it without naming it.
@@ -78,6 +76,7 @@ enum Condition<'t> {
 
 struct Shaker<'t> {
     scopes: &'t Scopes<'t>,
+    rows: &'t FxHashMap<NodeId, Vec<Range<usize>>>,
     live: FxHashSet<NodeId>,
     /// Items and macros, each with the module whose names it has been read by.
     scanned: FxHashSet<(NodeId, NodeId)>,
@@ -144,7 +143,7 @@ impl<'t> Shaker<'t> {
                 self.keep(item);
             } else if item.kind() == IMPL {
                 let keyword = item.child(IMPL_KW).map_or(item.start(), Node::end);
-                let needs = self.needs(scope_of(item), keyword..item.end());
+                let needs = self.scopes.needs(scope_of(item), keyword..item.end());
                 self.waiting.push((Condition::Items(needs), vec![item]));
             } else if let Some(expansion) = scopes.expansions.get(&item.id) {
                 self.await_expansion(item, &expansion.impls, &expansion.parts);
@@ -155,69 +154,17 @@ impl<'t> Shaker<'t> {
     fn await_expansion(&mut self, call: Node<'t>, impls: &[Range<usize>], parts: &[Node<'t>]) {
         let (scope, tokens) = (scope_of(call), &call.tree.tokens);
         for range in impls {
-            let mut needs = self.needs(scope, range.clone());
+            let mut needs = self.scopes.needs(scope, range.clone());
             // Whatever the metavariables stand for, the trait or the type is one of the crate's.
             if needs.is_empty() {
                 let all = parts.iter().flat_map(|part| part.range());
                 needs.push(
-                    all.flat_map(|at| self.types_at(scope, tokens, at))
+                    all.flat_map(|at| self.scopes.types_at(scope, tokens, at))
                         .collect(),
                 );
                 needs.retain(|any| !any.is_empty());
             }
             self.waiting.push((Condition::Items(needs), vec![call]));
-        }
-    }
-
-    /// The types and traits in the head of an `impl`. Without any of them it applies to nothing.
-    fn needs(&self, scope: Node<'t>, range: Range<usize>) -> Vec<Vec<Node<'t>>> {
-        let tokens = &scope.tree.tokens;
-        let head = range.take_while(|&at| !matches!(tokens[at].kind, L_CURLY | WHERE_KW));
-        // `<A as B>::C` may be any type, whatever it mentions.
-        let projection = head.clone().filter(|&at| tokens[at].kind == AS_KW).last();
-        let subject = head.clone().find(|&at| tokens[at].kind == FOR_KW);
-        let mut head = head.peekable();
-        let (mut depth, mut parameters) = (0, Vec::new());
-        while let Some(at) =
-            head.next_if(|&at| depth > 0 || parameters.is_empty() && tokens[at].kind == L_ANGLE)
-        {
-            depth += i32::from(tokens[at].kind == L_ANGLE);
-            depth -= i32::from(tokens[at].kind == R_ANGLE && tokens[at - 1].kind != MINUS);
-            if parameters.is_empty() || matches!(tokens[at - 1].kind, L_ANGLE | COMMA | CONST_KW) {
-                parameters.push(tokens[at].name());
-            }
-        }
-        let is_plain =
-            |at| projection.is_none_or(|last| subject.is_some_and(|it| last < it && it < at));
-        let named = head.filter(|&at| is_plain(at) && !parameters.contains(&tokens[at].name()));
-        let needs = named.map(|at| self.types_at(scope, tokens, at));
-        needs.filter(|any| !any.is_empty()).collect()
-    }
-
-    /// The types and traits of the file's own, one of which a path that starts here surely names.
-    fn types_at(&self, scope: Node<'t>, tokens: &'t [Token], at: usize) -> Vec<Node<'t>> {
-        let Some((path, _)) = path_at(tokens, at) else {
-            return Vec::new();
-        };
-        let found = self.scopes.resolve(scope, &path);
-        let name = path[path.len() - 1];
-        let is_type = |item: &Node| match item.kind() {
-            STRUCT | ENUM | UNION | TRAIT => true,
-            // A macro is given other names than those that it defines.
-            MACRO_CALL => {
-                name.starts_with(char::is_uppercase)
-                    && !found.is_foreign
-                    && !listed(
-                        "Box Clone Copy Default Drop Eq From Into Iterator Option Ord Result Self String Vec",
-                        name,
-                    )
-            }
-            _ => false,
-        };
-        if found.items.iter().all(is_type) {
-            found.items.clone()
-        } else {
-            Vec::new()
         }
     }
 
@@ -356,11 +303,8 @@ impl<'t> Shaker<'t> {
             .collect()
     }
 
-    fn rows(&self, call: Node) -> &'t [Range<usize>] {
-        self.scopes
-            .expansions
-            .get(&call.id)
-            .map_or(&[], |it| &it.rows)
+    fn rows(&self, owner: Node) -> &'t [Range<usize>] {
+        self.rows.get(&owner.id).map_or(&[], Vec::as_slice)
     }
 
     fn scan(&mut self, node: Node<'t>, scope: Node<'t>) {
@@ -380,17 +324,21 @@ impl<'t> Shaker<'t> {
             .map(Node::range)
             .collect();
         for row in self.rows(node) {
-            let needs = row.clone().map(|at| self.types_at(scope, tokens, at));
-            let needs = needs.filter(|any| !any.is_empty()).collect();
+            let needs = row
+                .clone()
+                .map(|at| self.scopes.types_at(scope, tokens, at));
+            let needs = match node.kind() {
+                MACRO_RULES => self.scopes.needs(scope, row.start + 1..row.end),
+                _ => needs.filter(|any| !any.is_empty()).collect(),
+            };
             self.waiting
                 .push((Condition::Items(needs), vec![tree.leaf(row.start)]));
             skipped.push(row.clone());
         }
         skipped.sort_by_key(|it| std::cmp::Reverse(it.start));
         // The first token of a row stands for it.
-        let rows = node
-            .enclosing(MACRO_CALL)
-            .map_or(&[][..], |call| self.rows(call));
+        let owner = node.enclosing(MACRO_CALL).or(node.enclosing(MACRO_RULES));
+        let rows = owner.map_or(&[][..], |owner| self.rows(owner));
         let row = rows.iter().find(|row| row.start == node.start());
         let Range { start: mut at, end } = row.cloned().unwrap_or(node.range());
         while at < end {
@@ -513,46 +461,10 @@ impl<'t> Shaker<'t> {
     }
 }
 
-/// The methods that an import from `std` lets a module call, where they are known.
-fn standard_methods(import: Node<'_>) -> Option<Vec<&str>> {
-    const METHODS: &str = "add sub mul div rem neg not bitand bitor bitxor shl shr index deref \
-        add_assign sub_assign mul_assign div_assign rem_assign bitand_assign bitor_assign \
-        bitxor_assign shl_assign shr_assign index_mut deref_mut sum product from_str";
-    match words_of(import)[..] {
-        _ if is_glob(import) => None,
-        [
-            "std" | "core",
-            "collections" | "cell" | "marker" | "rc" | "sync" | "thread",
-            ..,
-        ] => Some(Vec::new()),
-        ["std" | "core", "ops" | "iter" | "str", name] => {
-            let is_its = |method: &&str| method.replace('_', "").eq_ignore_ascii_case(name);
-            METHODS.split(' ').find(is_its).map(|method| vec![method])
-        }
-        _ => None,
-    }
-}
-
 fn members(item: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let all = item
         .child(ASSOC_ITEM_LIST)
         .into_iter()
         .flat_map(Node::children);
     all.filter(|member| member.kind() != ATTR)
-}
-
-/// The segments of the path that starts at `at`, and where it ends.
-fn path_at(tokens: &[Token], at: usize) -> Option<(Vec<&str>, usize)> {
-    let before = |count: usize| at.checked_sub(count).map(|at| tokens[at].kind);
-    let is_field = before(1) == Some(DOT) && before(2) != Some(DOT);
-    let is_variable = before(1) == Some(DOLLAR) && tokens[at].kind != CRATE_KW;
-    if !is_segment(&tokens[at]) || is_field || is_variable || path_start(tokens, at) + 2 < at {
-        return None;
-    }
-    let (mut path, mut end) = (vec![tokens[at].name()], at + 1);
-    while has_colons(tokens, end) && tokens.get(end + 2).is_some_and(is_segment) {
-        path.push(tokens[end + 2].name());
-        end += 3;
-    }
-    Some((path, end))
 }

@@ -88,12 +88,12 @@ fn no_form_of_a_result_draws_a_warning() {
 #[test]
 fn base85_is_one_line_of_ascii_that_runs_and_unpacks() {
     let sandbox = Sandbox::new();
-    sandbox.write("in.py", repetitive());
-    let output = |file| {
-        sandbox
-            .feed(&format!("python3 {file}"), &b"abc\n".repeat(150))
-            .stdout
-    };
+    // Digits with no pattern suit deflate's codes, and no other packer.
+    let digits: String = (1..700u64)
+        .map(|n| format!("{:x}", n.pow(5) % 65_521))
+        .collect();
+    sandbox.write("in.py", format!("print('é number {digits}')"));
+    let output = |file| sandbox.run(&format!("python3 {file}")).exits(0).stdout;
     for flags in ["--pack base85", "--pack auto --judge code.golf"] {
         let run = sandbox
             .run(&format!("golf min in.py --effort 0 {flags}"))

@@ -87,22 +87,24 @@ fn no_form_of_a_result_draws_a_warning() {
 
 #[test]
 fn base85_is_one_line_of_ascii_that_runs_and_unpacks() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::with_hole(r"forbid.py = ['(?-u)[\x80-\xff]']");
     // Digits with no pattern suit deflate's codes, and no other packer.
     let digits: String = (1..700u64)
         .map(|n| format!("{:x}", n.pow(5) % 65_521))
         .collect();
     sandbox.write("in.py", format!("print('é number {digits}')"));
+    let solution = format!("print(4 * ('{digits}'.find(input()) > 0))");
+    sandbox.write("golf/h/try.py", solution);
+    let auto = sandbox.run("golf min golf/h/try.py --effort 0 --pack auto");
+    auto.exits(0).says("b85decode").says("verified");
     let output = |file| sandbox.run(&format!("python3 {file}")).exits(0).stdout;
-    for flags in ["--pack base85", "--pack auto --judge code.golf"] {
-        let run = sandbox
-            .run(&format!("golf min in.py --effort 0 {flags}"))
-            .exits(0);
-        assert!(run.stdout.contains("b85decode"), "{}", run.stdout);
-        assert!(run.bytes.iter().all(|byte| (b' '..=b'~').contains(byte)));
-        sandbox.write("out.py", run.bytes);
-        assert_eq!(output("out.py"), output("in.py"));
-    }
+    let run = sandbox
+        .run("golf min in.py --effort 0 --pack base85")
+        .exits(0);
+    assert!(run.stdout.contains("b85decode"), "{}", run.stdout);
+    assert!(run.bytes.iter().all(|byte| (b' '..=b'~').contains(byte)));
+    sandbox.write("out.py", run.bytes);
+    assert_eq!(output("out.py"), output("in.py"));
     sandbox.run("golf unpack out.py -o back.py").exits(0);
     assert!(sandbox.read("back.py").contains("é number"));
     assert_eq!(output("back.py"), output("in.py"));

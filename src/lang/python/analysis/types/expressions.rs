@@ -106,9 +106,7 @@ impl<'t> Machine<'t> {
                 value
             }
             Expr::Template(_, values) => {
-                values
-                    .iter()
-                    .for_each(|value| _ = self.eval_and_lose(value));
+                values.iter().for_each(|value| self.eval_and_lose(value));
                 Value::unknown()
             }
             Expr::Await(value) => {

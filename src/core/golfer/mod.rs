@@ -15,6 +15,7 @@ mod step;
 mod token_edits;
 pub mod tree;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -122,6 +123,7 @@ struct Shared {
     open: Pool,
     finished: Pool,
     ledger: Ledger,
+    held_firm: HashSet<String>,
     /// When each chore is next due, by the clock.
     due: [f64; 3],
     /// The open programs whose finished form has been pooled.
@@ -283,7 +285,10 @@ impl<'a> Golfer<'a> {
         while self.clock() < end {
             self.when_due(Chore::Audit, 1.0, 4.0, || self.audit())?;
             self.when_due(Chore::Publish, 4.0, 10.0, || self.publish())?;
-            if !self.passes(state.form.code.as_bytes(), Depth::Firm)? {
+            // The quick cases have every lesson that was learnt since a program was first held firm.
+            let is_new = self.shared().held_firm.insert(state.form.code.clone());
+            let depth = if is_new { Depth::Firm } else { Depth::Quick };
+            if !self.passes(state.form.code.as_bytes(), depth)? {
                 self.weed()?;
                 self.shared().retain(|other| other.form != state.form);
                 break;

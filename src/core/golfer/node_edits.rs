@@ -50,13 +50,10 @@ const DRAWS: usize = 6;
 const LONGEST_DELETION: usize = 4;
 
 pub fn moves(tree: &Tree, words: &Vocabulary, random: &mut Rng) -> Vec<Move> {
-    let is_own = |&id: &NodeId| tree.copies(id).any(|it| tree[it].is_target);
     let mut editor = Editor {
         tree,
         words,
-        names: (tree.names().into_iter().filter(is_own))
-            .map(|id| tree.text_of(id))
-            .collect(),
+        names: Vec::new(),
         values: (tree.ids().filter(|&id| tree[id].is_value())).collect(),
         random,
         moves: Vec::new(),
@@ -78,7 +75,7 @@ pub fn moves(tree: &Tree, words: &Vocabulary, random: &mut Rng) -> Vec<Move> {
 struct Editor<'a> {
     tree: &'a Tree,
     words: &'a Vocabulary,
-    /// The variables that the program binds.
+    /// The variables at the node in hand.
     names: Vec<&'a str>,
     values: Vec<NodeId>,
     random: &'a mut Rng,
@@ -186,6 +183,7 @@ impl Editor<'_> {
 
     fn replace(&mut self, id: NodeId) {
         let (tree, node) = (self.tree, &self.tree[id]);
+        self.names = tree.names_at(id);
         let mut changes: Vec<(RuleId, String)> = Vec::new();
         changes.extend(self.names.iter().map(|name| (REPLACE, name.to_string())));
         if node.is_value() {

@@ -42,6 +42,8 @@ pub struct Node {
     pub is_target: bool,
     /// Any of its children may go, with the separator beside it.
     pub is_list: bool,
+    /// The variables that it binds are seen only inside it.
+    pub is_scope: bool,
     /// Brackets around it are harmless, and may be needed when it moves.
     pub takes_brackets: bool,
 }
@@ -102,6 +104,7 @@ impl Tree {
             shape: 0,
             is_target: false,
             is_list: role == Role::Block,
+            is_scope: false,
             takes_brackets: false,
         });
         &mut self.nodes[id]
@@ -188,6 +191,27 @@ impl Tree {
         let mut seen = rustc_hash::FxHashSet::default();
         let is_new = |&id: &NodeId| self[id].role == Role::Name && seen.insert(self[id].shape);
         self.ids().filter(is_new).collect()
+    }
+
+    /// The variables that may have a value where `id` runs.
+    pub fn names_at(&self, id: NodeId) -> Vec<&str> {
+        let is_seen = |&name: &NodeId| {
+            // A function's name, and what `:=` binds, reach out of the nearest scope.
+            let parent = &self[self[name].parent];
+            let reaches_out = usize::from(parent.is_scope || parent.kind == "walrus");
+            let scope = self
+                .ancestors(name)
+                .filter(|&it| self[it].is_scope)
+                .nth(reaches_out);
+            scope.is_none_or(|scope| self.subtree(scope).contains(&id))
+        };
+        let bound = self
+            .ids()
+            .filter(|&it| self[it].role == Role::Name && self[it].is_target);
+        let mut names: Vec<&str> = bound.filter(is_seen).map(|it| self.text_of(it)).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
     }
 
     /// Letters that stand nowhere in the text as a word.

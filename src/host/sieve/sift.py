@@ -164,6 +164,7 @@ class Bench:
 def sift(bench: Bench, request: dict[str, Any], slots: memoryview) -> None:
     """Slot 0 is the candidate under way; each other has the case that one is at."""
     order = request["order"]
+    gc.set_threshold(50_000)
     for index in range(slots[0], len(request["codes"])):
         slots[0] = index
         slots[index + 1] = NOT_A_PROGRAM

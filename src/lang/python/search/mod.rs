@@ -1,6 +1,7 @@
 //! What the golfer needs of Python.
 
 mod observed;
+mod similar;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -53,7 +54,7 @@ static PATTERNS: LazyLock<Catalogue> = LazyLock::new(|| {
 
 /// The moves that only a search makes.
 pub fn rules() -> Vec<Rule> {
-    [&PATTERNS.rules[..], observed::RULES].concat()
+    [&PATTERNS.rules[..], observed::RULES, &[similar::RULE]].concat()
 }
 
 impl Python<'_> {
@@ -139,6 +140,7 @@ impl Dialect for Python<'_> {
         for (_, text) in moves.iter_mut().flat_map(|it| &mut it.edits) {
             self.tighten(text);
         }
+        moves.extend(similar::moves(tree));
         moves
     }
 

@@ -18,7 +18,7 @@ fn offered(source: &str, rule: &str) -> Vec<String> {
 
 #[test]
 fn every_rule_offers_its_example() {
-    for rule in &PATTERNS.rules {
+    for rule in PATTERNS.rules.iter().chain([&similar::RULE]) {
         let [(before, after)] = rule.examples else {
             panic!("{} needs an example", rule.id.name)
         };

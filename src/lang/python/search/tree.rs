@@ -163,6 +163,7 @@ impl<'a> SourceOrderVisitor<'a> for Builder {
                 "parameters",
             ]
             .contains(&kind);
+            ours.is_scope = ["def", "lambda", "comprehension"].contains(&kind);
             ours.takes_brackets = role == Role::Expression && !["slice", "starred"].contains(&kind);
             ours.is_target = match node {
                 Any::ExprName(ast::ExprName { ctx, .. })

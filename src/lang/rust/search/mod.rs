@@ -141,6 +141,7 @@ fn add(tree: &mut Tree, outer: Node, starts: &[usize]) {
     ]
     .contains(&node.kind());
     ours.is_target = [NAME, IDENT_PAT].contains(&node.kind());
+    ours.is_scope = [FN, FOR_EXPR, CLOSURE_EXPR, STMT_LIST, MATCH_ARM].contains(&node.kind());
     ours.takes_brackets = role == Role::Expression;
     if !is_word {
         for child in node.children().filter(|it| !it.is_leaf()) {

@@ -35,12 +35,16 @@ def passes(golf: str, solution: Path, task: str) -> bool:
         ]:
             path.parent.mkdir()
             path.write_bytes(content)
-        check = subprocess.run([golf, "check"], cwd=root, capture_output=True, check=False)
+        check = subprocess.run(
+            [golf, "check"], cwd=root, capture_output=True, check=False
+        )
     return check.returncode == 0
 
 
 def size_after(command: list[str], output: Path) -> int | None:
-    done = subprocess.run([*command, "-o", str(output)], capture_output=True, check=False)
+    done = subprocess.run(
+        [*command, "-o", str(output)], capture_output=True, check=False
+    )
     output.with_suffix(".log").write_bytes(done.stderr)
     return output.stat().st_size if done.returncode == 0 else None
 
@@ -91,7 +95,9 @@ def main() -> None:
         print(solution.name, *sizes, seconds, verdict, sep="\t", flush=True)
     print("total", *totals, sep="\t")
     source, bold, searched = (max(total, 1) for total in totals)
-    print(f"{searched / bold:.3f} of --bold, {searched / source:.3f} of the source, {wrong} wrong")
+    print(
+        f"{searched / bold:.3f} of --bold, {searched / source:.3f} of the source, {wrong} wrong"
+    )
 
 
 if __name__ == "__main__":

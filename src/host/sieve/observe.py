@@ -14,8 +14,16 @@ VALUES_IN_A_CASE = 6
 # No new case is begun after this much work; a sample counts as 30 notes.
 ENOUGH_NOTES = 120_000
 LARGEST = 20_000
-LAZY = (zip, map, filter, enumerate, reversed, type(_ for _ in ""), type(reversed([])))
-VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+LAZY: tuple[type, ...] = (
+    zip,
+    map,
+    filter,
+    enumerate,
+    reversed,
+    type(_ for _ in ""),
+    type(reversed([])),
+)
+VIEWS: tuple[type, ...] = (type({}.keys()), type({}.values()), type({}.items()))
 SIZED = (list, tuple, str, set, dict, range, bytes)
 
 
@@ -140,7 +148,9 @@ class Observer:
             self.random.shuffle(groups)
             mixed = itertools.chain(*itertools.zip_longest(*groups))
             chosen = [*itertools.islice(filter(None, mixed), SAMPLES)]
-            terms = [it if it.isidentifier() else compile(it, "", "eval") for it in texts]
+            terms = [
+                it if it.isidentifier() else compile(it, "", "eval") for it in texts
+            ]
             rows.append([self.row(sample, terms) for sample in chosen])
             for sample in chosen:
                 for name, copy in sample.scope.items():
@@ -159,4 +169,6 @@ def caller_scope() -> dict[str, object]:
         frame = frame.f_back
         names = {**frame.f_locals, **names}
     names = {**frame.f_globals, **names}
-    return {name: frozen(it) for name, it in names.items() if name[:2] not in ("__", ".0")}
+    return {
+        name: frozen(it) for name, it in names.items() if name[:2] not in ("__", ".0")
+    }

@@ -193,7 +193,9 @@ def measure(bench: Bench, request: dict[str, Any]) -> list[float]:
     for number in request["order"]:
         began = time.perf_counter(), time.process_time()
         bench.passes(code, number, 1)
-        times.append(min(time.perf_counter() - began[0], time.process_time() - began[1]))
+        times.append(
+            min(time.perf_counter() - began[0], time.process_time() - began[1])
+        )
     return times
 
 
@@ -258,7 +260,7 @@ def main() -> None:
         imported = re.findall(r"\w+", " ".join(IMPORTED.findall(file.read())))
     for name in imported:
         try:
-            WATCHED[name] = __import__(name)  # type: ignore[assignment]
+            WATCHED[name] = __import__(name)
         except ImportError:
             continue
     cases: dict[int, Case] = {}

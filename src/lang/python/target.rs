@@ -10,6 +10,7 @@ use ruff_text_size::Ranged;
 use super::Version;
 use super::analysis::stdlib::VERSIONS;
 use super::bundle::last_name;
+use super::search::tree::tree;
 use super::syntax::ast::{BinOp, Block, Expr, Stmt, StmtKind, walk_exprs, walk_stmts};
 use super::syntax::parse;
 use super::syntax::print::{Style, print};
@@ -51,10 +52,31 @@ impl FromStr for Version {
 pub fn oldest(source: &[u8]) -> Option<Version> {
     let text = parse::decode(source, None).ok()?.text;
     parse::with_stack(text.len(), || {
-        Version::all().find(|&version| {
+        let least = Version(if has_bare_walrus_in_index(&text) {
+            10
+        } else {
+            8
+        });
+        Version::all().filter(|&it| it >= least).find(|&version| {
             parse::parse_strictly(&text, version).is_ok_and(|tree| version >= library_of(&tree))
         })
     })
+}
+
+/// The parser takes `a[b:=1]` for 3.9, which CPython 3.9 refuses.
+fn has_bare_walrus_in_index(text: &str) -> bool {
+    let Some(tree) = text.contains(":=").then(|| tree(text)).flatten() else {
+        return false;
+    };
+    let is_bare = |id| !tree.text_of(id).starts_with('(');
+    let is_index = |id| {
+        let mut outer = tree
+            .ancestors(id)
+            .skip_while(|&it| tree[it].kind == "tuple" && is_bare(it));
+        outer.next().is_some_and(|it| tree[it].kind == "subscript")
+    };
+    tree.ids()
+        .any(|id| tree[id].kind == "walrus" && is_bare(id) && is_index(id))
 }
 
 /// The version needed by those features of the library that a rewrite may bring in.

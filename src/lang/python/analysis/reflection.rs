@@ -469,10 +469,10 @@ impl<'a> Finder<'a> {
                 let is_labelled =
                     |label| keywords.iter().any(|keyword| keyword.name == Some(label));
                 // A parser of arguments stores its results in any object that it is given.
-                if let Expr::Attribute(_, "parse_args" | "parse_known_args") = **callee {
-                    if args.len() > 1 || is_labelled("namespace") {
-                        self.doubt(Reach::Members, "parse_args");
-                    }
+                if let Expr::Attribute(_, "parse_args" | "parse_known_args") = **callee
+                    && (args.len() > 1 || is_labelled("namespace"))
+                {
+                    self.doubt(Reach::Members, "parse_args");
                 }
                 self.opens_or_consumes(expr, usage);
                 match callee.as_builtin() {

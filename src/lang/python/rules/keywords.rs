@@ -8,8 +8,8 @@ use crate::core::rule::RuleId;
 use crate::lang::python::analysis::Facts;
 use crate::lang::python::analysis::trace::ScopeKind;
 use crate::lang::python::syntax::ast::{
-    Block, Class, Def, Expr, Ident, Keyword, Param, ParamKind, Slot, StmtKind, VarId, walk_stmts,
-    walk_stmts_mut,
+    Block, Class, Def, Expr, Ident, Keyword, Param, ParamKind, Slot, StmtKind, VarId, walk_exprs,
+    walk_stmts, walk_stmts_mut,
 };
 
 pub const POSITIONAL: RuleId = RuleId::safe("positional");
@@ -30,10 +30,11 @@ struct Signatures {
 pub fn positional(module: &mut Block, cx: &mut Cx) {
     let fired = cx.fired;
     let mut has_keywords = false;
+    let uses = Uses::of(module);
     walk_stmts_mut(module, &mut |stmt| {
         let at = stmt.at;
         if let StmtKind::Def(def) = &mut stmt.kind {
-            relax(def, at, cx);
+            relax(def, at, &uses, cx);
         }
         stmt.exprs(&mut |expr, _| has_keywords = has_keywords || expr.any(&mut |part| matches!(part, Expr::Call(callee, _, keywords) if !keywords.is_empty() && callee.as_builtin().is_none())));
     });
@@ -61,8 +62,60 @@ pub fn positional(module: &mut Block, cx: &mut Cx) {
     }
 }
 
-/// Drops `/` and a bare `*`, which only make some calls fail.
-fn relax(def: &mut Def, at: u32, cx: &mut Cx) {
+/// How each name and attribute is used.
+#[derive(Default)]
+struct Uses {
+    /// It stands somewhere other than in a call whose arguments are all spelt out.
+    is_loose: bool,
+    most_positions: usize,
+    keywords: Vec<Ident>,
+}
+
+impl Uses {
+    fn of(module: &Block) -> FxHashMap<Ident, Self> {
+        let named = |expr: &Expr| match expr {
+            Expr::Name(name) => Some((name.text, 0)),
+            Expr::Attribute(_, name) => Some((*name, 1)),
+            _ => None,
+        };
+        let mut all = FxHashMap::<Ident, Self>::default();
+        let mut uncalled = FxHashMap::<Ident, isize>::default();
+        walk_exprs(module, &mut |expr, _| {
+            if let Some((name, _)) = named(expr) {
+                *uncalled.entry(name).or_default() += 1;
+            } else if let Expr::Call(callee, args, keywords) = expr
+                && let Some((name, receivers)) = named(callee)
+                && !args.iter().any(|arg| matches!(arg, Expr::Starred(_)))
+                && keywords.iter().all(|keyword| keyword.name.is_some())
+            {
+                *uncalled.entry(name).or_default() -= 1;
+                let uses = all.entry(name).or_default();
+                uses.most_positions = uses.most_positions.max(args.len() + receivers);
+                uses.keywords
+                    .extend(keywords.iter().filter_map(|it| it.name));
+            }
+        });
+        for (name, count) in uncalled {
+            all.entry(name).or_default().is_loose = count > 0;
+        }
+        all
+    }
+
+    /// Whether no call fails because of a `/` or a `*` in `def`.
+    fn all_suit(&self, def: &Def) -> bool {
+        let is_closed = |it: &Param| {
+            it.kind == ParamKind::PositionalOnly && self.keywords.contains(&it.name.text)
+        };
+        let takes_any = def.params.iter().any(|it| it.kind == ParamKind::Star);
+        !self.is_loose
+            && def.decorators.is_empty()
+            && (takes_any || self.most_positions <= signature(def, 0).len())
+            && !def.params.iter().any(is_closed)
+    }
+}
+
+/// Drops `/` and a bare `*`, which only make some calls fail, where no call is one of those.
+fn relax(def: &mut Def, at: u32, uses: &FxHashMap<Ident, Uses>, cx: &mut Cx) {
     let has = |kind| def.params.iter().any(|param| param.kind == kind);
     let named = || {
         def.params
@@ -77,7 +130,11 @@ fn relax(def: &mut Def, at: u32, cx: &mut Cx) {
     let is_observed = cx.options.library
         || cx.facts.observed.signatures
         || cx.facts.catches
-        || cx.facts.var(def.name).named;
+        || cx.facts.var(def.name).named
+        || def.name.text.starts_with("__")
+        || !uses
+            .get(def.name.text)
+            .is_none_or(|uses| uses.all_suit(def));
     if (opens_positions || opens_keywords) && !is_observed && cx.admits(POSITIONAL, at) {
         for param in &mut def.params {
             if param.kind == ParamKind::KeywordOnly && opens_positions
@@ -311,6 +368,9 @@ mod tests {
         stays(RULE, "def f(a,b):0\nf(b=input(),a=input())");
         stays(RULE, "def f(a,b):0\nf(*input(),b=1)");
         stays(RULE, "def f(a,/,**k):0\nf(1,a=1)");
+        stays(RULE, "def f(a,*,b=1):0\nf(*input())");
+        stays(RULE, "def f(a,*,b=1):0\nf(1,2)");
+        stays(RULE, "def f(a,*,b=1):0\nprint(*map(f,input(),input()))");
         stays(RULE, "def f(a):0\nf=print;f(a=1)");
         stays(
             RULE,

@@ -4,7 +4,7 @@ mod observed;
 mod similar;
 #[cfg(test)]
 mod tests;
-mod tree;
+pub(super) mod tree;
 
 use std::sync::LazyLock;
 

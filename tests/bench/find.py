@@ -94,8 +94,7 @@ def ours(golf: str, table: Table, *flags: str) -> Run:
         "find",
         "--python",
         sys.executable,
-        "--for",
-        "10m",
+        *([] if "--for" in flags else ["--for", "10m"]),
         *question,
         *flags,
     ]

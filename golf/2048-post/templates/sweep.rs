@@ -16,6 +16,7 @@ fn main() {
     board[10] = 4;
     loop {
         print!("?");
+        stdout().flush();
         // One pattern copies the board and takes the other variables' zeros from its end.
         let (line, mut copy @ [.., mut cursor, mut window, mut random, mut newest]) =
             (&mut [0; 2], board);
@@ -27,14 +28,16 @@ fn main() {
         for step in 0..51 {
             // The shift is 0, 2, 4 or 6 modulo 8, for `a`, `w`, `d` or `s`. When the input runs out
             // it divides by zero. `!(!step << shift)` is `(step + 1 << shift) - 1`.
-            let far = !(!step << 194 % line[0] % 41) % 17;
+            // `window` is borrowed for the farther cell: `% 16` makes it 0 again at the last step,
+            // which is off the board and moves nothing.
+            window = !(!step << 194 % line[0] % 41) % 17 % 16;
             // The left side is 0 where the nearer cell is empty or equals its neighbour, and else
             // at least 4. The right side is 0 where the pair spans two rows, and else at most 3.
-            if board[cursor] & !board[far] < step % 17 % 4 {
-                board[cursor] += board[far];
-                board[far] = 0;
+            if board[cursor] & !board[window] < step % 17 % 4 {
+                board[cursor] += board[window];
+                board[window] = 0;
             }
-            cursor = far;
+            cursor = window;
         }
 
         if copy != board {
@@ -57,25 +60,25 @@ fn main() {
             }
 
             // The order of a CPython set, without its hashes. With four or more empty cells the
-            // set has 32 slots and no two cells collide: the order is that of the first 16
+            // set has 32 slots and no two cells collide: the order is that of the last 16
             // letters. With two or three it has 8 slots and they do collide, but each of the
             // 60 such sets that a move can leave is in the order of one of the three
-            // listings. The last 32 letters were annealed until a hash picks the right one.
+            // listings. The first 32 letters were annealed until a hash picks the right one.
             //
             // A letter's low six bits are row, column, row. The low four are a cell
             // transposed, as `a` and `d` need, and two bits up is the cell itself.
-            for letter in b"DYf@wULbsnH?jQ{]{?QnbwHUYLfs]jD@wbDQYnU{]?HLj@sf" {
+            for letter in b"{?QnbwHUYLfs]jD@wbDQYnU{]?HLj@sfDYf@wULbsnH?jQ{]" {
                 // Every cell is written to the list, but only an empty one stays: no power of
                 // two is a multiple of 3. The last loop left `cursor` at 0.
                 copy[cursor] = (letter >> (line[0] & 2) & 15) as _;
                 cursor += {@ 1 >> board[copy[cursor]] % 3 @| 1 / (board[copy[cursor]] + 1) @};
                 // The low 17 bits of `window` began as 0, and become a hash of the set.
-                window += cursor;
+                window -= cursor;
             }
             // Each empty cell is listed three times.
             cursor /= 3;
-            // The hash picks a listing. A large set takes the first, as `3 / cursor` is 0.
-            board[copy[random % cursor + (3 / cursor % 2 * window % 8 + 5) / 6 * cursor]] =
+            // The hash picks a listing. A large set takes the last, as `3 / cursor` is 0.
+            board[copy[random % cursor + (2 >> 3 / cursor % 2 * window % 8) * cursor]] =
                 4 << random % 2;
         }
 

@@ -80,11 +80,18 @@ class Bench:
         result.write_bytes(done.stdout)
         return result
 
+    def alone(self, group: str, name: str, path: Path) -> Path:
+        """A copy with no package or hole around it, which `golf` would go by."""
+        copy = self.cache / "alone" / group / name.replace("/", ".") / path.name
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        copy.write_bytes(path.read_bytes())
+        return copy
+
     def program(
         self, group: str, name: str, path: Path, cases: Path, checked: bool
     ) -> Row:
         check = [sys.executable, str(HERE / "python_runner.py"), str(cases)]
-        command: list[str | Path] = ["min", path]
+        command: list[str | Path] = ["min", self.alone(group, name, path)]
         if checked and not self.options.unchecked:
             command += ["--test", shlex.join(check) + " {}"]
         results = [self.golf(group, name, *command)]
@@ -124,7 +131,8 @@ class Bench:
 
     def solution(self, path: Path) -> Row:
         code = path.read_bytes()
-        result = self.golf("arc", path.name, "min", "--judge", "arc", path)
+        alone = self.alone("arc", path.name, path)
+        result = self.golf("arc", path.name, "min", "--judge", "arc", alone)
         task = path.parents[1] / "tasks" / f"{path.stem}.json"
         shrunk = result.read_bytes()
         wrong = shrunk != code and not succeeds(

@@ -64,7 +64,13 @@ SHAPES = {
     "conditionals": Shape(
         lambda n: f"{n * n % 97} if x=={n} else", "print(", " 0)", " "
     ),
-    "method chain": Shape(lambda n: f".replace('{word(n)}','a')", "print(s", ")", ""),
+    # Much longer chains nest too deeply for CPython.
+    "method chains": Shape(
+        lambda n: f".replace('{word(n)}','a')" + ")\nprint(s" * (n % 200 == 0),
+        "print(s",
+        ")",
+        "",
+    ),
     "chain of variables": Shape(
         lambda n: f"v{n + 1}=v{n}*3%{n + 7}", "v0=v1=x\n", "\nprint(v2)"
     ),

@@ -114,7 +114,7 @@ impl<'a> Generation<'a> {
                 budget,
             )?;
             (winner.polished, evidence.candidates) = (golfed.polished, golfed.candidates);
-            evidence.cases = self.oracle.judge.rules.count(&self.oracle.known());
+            evidence.cases = self.oracle.count();
             evidence.unseen = golfed.unseen.unwrap_or(self.oracle.unseen_count());
         }
         Ok((standings, winner, evidence))

@@ -6,13 +6,14 @@ use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 
 use crate::core::golfer::Golfer;
-use crate::core::problem::{Oracle, Problem, Watcher};
+use crate::core::problem::{Problem, Watcher};
 use crate::core::rule::Move;
 use crate::core::search::Shrinker;
 use crate::core::shrink::{Gate, Options};
 use crate::core::source::{Score, decode_text};
 use crate::host::languages::Workbench;
 use crate::host::minimise::{Grounds, Request};
+use crate::host::oracle::CaseOracle;
 use crate::host::sieve::CaseSieve;
 
 /// Each move is checked against the whole file, so the work grows with the square of its size.
@@ -75,6 +76,7 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
     (language.sketch(&file.code, &options, &unchanged))
         .map_err(|error| error.in_file(&file.path))?;
     let cases = grounds.cases(watcher)?;
+    let problem = (cases.as_ref()).map(|it| Problem::new(it, watcher, options.score));
 
     let has_crlf = file.code.windows(2).any(|pair| pair == b"\r\n");
     let size = |text: &str| size_as_saved(text, options.score, has_crlf);
@@ -84,7 +86,7 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
             .then_some(Hint { edit, saves })
     };
     let mut moves = language.moves(&text, &options, request.bold);
-    if let Some((budget, cases)) = request.search.zip(cases.as_ref()) {
+    if let (Some(budget), Some(cases), Some(problem)) = (request.search, &cases, &problem) {
         (cases.can_vouch_for_search()).with_context(|| file.path.display().to_string())?;
         let shrinker = Shrinker {
             language: &*language,
@@ -95,9 +97,8 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
             bold: true,
             skipped: request.skipped,
         };
-        let problem = Problem::new(cases, watcher, options.score);
-        let sieve = CaseSieve::new(cases, &file.code)?;
-        moves.extend(Golfer::new(&shrinker, &problem, &sieve, budget).hints(&text)?);
+        let sieve = CaseSieve::new(cases, &file.code, false)?;
+        moves.extend(Golfer::new(&shrinker, problem, &sieve, budget).hints(&text)?);
     }
     let mut offered: Vec<Hint> = moves.into_iter().filter_map(price).collect();
     offered.sort_by_key(|hint| (std::cmp::Reverse(hint.saves), hint.edit.rule.bold));
@@ -105,7 +106,7 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
     let passes = |hint: &Hint| {
         let code = hint.edit.apply(&text).into_bytes();
         // Rust's moves have met its compiler, and Python's have been parsed back.
-        let runs = cases.as_ref().map_or(Ok(true), |it| it.screen(&code))?;
+        let runs = problem.as_ref().map_or(Ok(true), |it| it.accepts(&code))?;
         Ok(runs && (judge.objection(&code).is_none() || judge.objection(&file.code).is_some()))
     };
     // A hint is run only once all its better rivals have failed.
@@ -126,7 +127,7 @@ pub fn hints(request: &Request, grounds: &Grounds, watcher: &dyn Watcher) -> Res
         offered = waiting;
     }
     hints.sort_by_key(|hint| hint.span().start);
-    let cases = cases.map_or(0, |it| judge.rules.count(&it.known()));
+    let cases = cases.as_ref().map_or(0, CaseOracle::count);
     Ok(Hints { text, hints, cases })
 }
 

@@ -180,3 +180,23 @@ fn rules_are_listed_shown_and_skipped() {
             .contains("word")
     );
 }
+
+#[test]
+fn numbers_that_are_dear_to_work_out_become_a_table() {
+    let sandbox = Sandbox::new();
+    let program = "\
+import hashlib
+for number in range(9):
+    print(hashlib.sha256(b'%d' % number).digest()[0] % 64 + 40)
+";
+    sandbox.write("p.py", program);
+    let table = "golf min p.py --search --effort 0 --explain -o small.py";
+    sandbox.run(table).exits(0).says("tabulate-output");
+    assert!(!sandbox.read("small.py").contains("hashlib"));
+    let printed = |file| sandbox.run(&format!("python3 {file}")).stdout;
+    assert_eq!(printed("small.py"), printed("p.py"));
+    sandbox
+        .run(&format!("{table} --skip tabulate-output"))
+        .exits(0);
+    assert!(sandbox.read("small.py").contains("hashlib"));
+}

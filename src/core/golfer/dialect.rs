@@ -30,6 +30,7 @@ pub struct Vocabulary {
     pub binding: Option<&'static str>,
     /// The same, as an expression.
     pub inline_binding: Option<&'static str>,
+    pub recitals: Recitals,
 }
 
 pub const C_LIKE: Vocabulary = Vocabulary {
@@ -45,7 +46,21 @@ pub const C_LIKE: Vocabulary = Vocabulary {
     functions: &[],
     binding: None,
     inline_binding: None,
+    recitals: Recitals {
+        text: &[],
+        numbers: &[],
+        sums: &[],
+    },
 };
+
+/// Programs that print what the string with the body `$S` holds.
+pub struct Recitals {
+    pub text: &'static [&'static str],
+    /// A line for each character: its code, after the arithmetic in `$E`.
+    pub numbers: &'static [&'static str],
+    /// The same, with the running sum that starts at `$N`.
+    pub sums: &'static [&'static str],
+}
 
 /// Runs a program with a language's own instruments in it, and gives back what they report.
 pub type Probe<'a> = &'a dyn Fn(&serde_json::Value) -> Result<Option<serde_json::Value>>;

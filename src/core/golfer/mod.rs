@@ -11,6 +11,7 @@ mod ledger;
 mod node_edits;
 mod pattern;
 mod pool;
+mod recital;
 mod step;
 mod token_edits;
 pub mod tree;
@@ -25,7 +26,7 @@ use anyhow::Result;
 use fastrand::Rng;
 
 pub use catalogue::Catalogue;
-pub use dialect::{C_LIKE, Dialect, Form, Inquiry, Vocabulary};
+pub use dialect::{C_LIKE, Dialect, Form, Inquiry, Recitals, Vocabulary};
 pub use pattern::{Fragment, Grammar};
 
 use self::ledger::Ledger;
@@ -53,7 +54,14 @@ pub fn rules() -> Vec<Rule> {
         FINISH,
         "Applies the rules that hide structure, and chooses the names.",
     )];
-    let all = [node_edits::RULES, token_edits::RULES, step::RULES, &finish].concat();
+    let all = [
+        node_edits::RULES,
+        token_edits::RULES,
+        step::RULES,
+        recital::RULES,
+        &finish,
+    ]
+    .concat();
     let record = |(id, summary)| Rule {
         id,
         phase: Phase::Simplify,
@@ -82,6 +90,9 @@ pub trait Sieve: Sync {
 
     /// Takes in the oracle's counterexamples, and fresh cases for about this long.
     fn widen(&self, time: Option<Duration>) -> Result<()>;
+
+    /// What the program prints, if it only ever has one input.
+    fn only_output(&self) -> Option<Vec<u8>>;
 
     /// See [`dialect::Probe`]. `None` if the language has no instruments, or the run failed.
     fn probe(&self, _request: &serde_json::Value) -> Result<Option<serde_json::Value>> {
@@ -253,7 +264,7 @@ impl<'a> Golfer<'a> {
                 (self.shared().pool(stage)).insert(Arc::new(State { form, size, steps }));
             }
         }
-        Ok(())
+        self.recite(self.shrinker.size(start.code()))
     }
 
     fn search_until(&self, end: f64, attempt: u64) -> Result<()> {
@@ -499,6 +510,10 @@ impl<'a> Golfer<'a> {
             return Ok(Some((state, polished)));
         }
         Ok(None)
+    }
+
+    fn is_on(&self, rule: RuleId) -> bool {
+        self.shrinker.skipped.iter().all(|id| id != rule.name)
     }
 
     fn price(&self, form: &Form) -> usize {

@@ -155,10 +155,9 @@ impl Golfer<'_> {
                 );
             }
         }
-        let is_on = |step: &Move| self.shrinker.skipped.iter().all(|id| id != step.rule.name);
         let moves = (blind.into_iter().map(|it| (it, false)))
             .chain(informed.into_iter().map(|it| (it, true)));
-        let moves = moves.filter(|(step, _)| is_on(step) && step.is_orderly());
+        let moves = moves.filter(|(step, _)| self.is_on(step.rule) && step.is_orderly());
         Ok(moves
             .map(|(step, is_informed)| Proposal::new(step, text, is_informed))
             .collect())

@@ -21,6 +21,9 @@ use crate::host::languages::{Compiler, Wishes, Workbench};
 use crate::host::oracle::{CaseOracle, TestOracle};
 use crate::host::search::search;
 
+/// The time of a search has room for at least twice this many screens.
+const SCREENS_IN_A_SEARCH: f64 = 80.0;
+
 #[derive(Clone)]
 pub struct Request<'a> {
     pub wishes: Wishes,
@@ -105,6 +108,11 @@ pub fn minimise(
     if let Some(budget) = request.search {
         let ready = cases.map(|it| it.for_search(budget.seed)).transpose();
         cases = ready.with_context(|| path.display().to_string())?;
+        // So far the original has run on every case, twice or so.
+        if let Some((since, length)) = budget.time {
+            let share = length.div_duration_f64(since.elapsed()) / SCREENS_IN_A_SEARCH;
+            cases = cases.map(|it| it.screening(share));
+        }
     }
     let checks = Checks {
         judge,
@@ -146,7 +154,7 @@ pub fn minimise(
     warn_if_gutted(&shrinker, file, &polished, watcher);
     let cases = checks.cases.as_ref();
     let mut evidence = Evidence {
-        cases: cases.map_or(0, |it| judge.rules.count(&it.known())),
+        cases: cases.map_or(0, CaseOracle::count),
         unseen: cases.map_or(0, CaseOracle::unseen_count),
         candidates: 0,
         tested,

@@ -16,7 +16,9 @@ const LAST_CASES: usize = 1000;
 /// With no generator, a search needs this many different cases, and one in so many is held back.
 const FEWEST_CASES: usize = 20;
 const HELD_BACK: usize = 4;
-const GRIDS_IN_A_RUN: usize = 250;
+const GRIDS_IN_A_RUN: usize = 50;
+/// However slow a program is, its screens run this many cases.
+const FEWEST_SCREENED: usize = 6;
 /// Far from the seeds that `check --fresh` starts with.
 const FIRST_UNSEEN_SEED: u64 = 1_000_000;
 
@@ -29,6 +31,8 @@ pub struct CaseOracle<'a> {
     supply: Option<Supply<'a>>,
     /// What a search is not shown, where there is no supply.
     held_back: Mutex<Vec<Case>>,
+    /// What screens have no time for, and leave to confirmations.
+    deferred: Vec<Case>,
     next_seed: AtomicU64,
     confirmed_on: AtomicUsize,
     /// The case that failed last.
@@ -42,18 +46,15 @@ impl<'a> CaseOracle<'a> {
             known: known.into(),
             supply,
             held_back: Mutex::default(),
+            deferred: Vec::new(),
             next_seed: FIRST_UNSEEN_SEED.into(),
             confirmed_on: AtomicUsize::new(0),
             suspect: AtomicUsize::new(0),
         }
     }
 
-    /// The known cases, one for each different input.
     fn distinct(&self) -> Vec<Case> {
-        let mut inputs = HashSet::new();
-        let mut cases = unbatched(self.judge.rules.judge, &self.known());
-        cases.retain(|it| inputs.insert((it.input.stdin.clone(), it.input.args.clone())));
-        cases
+        distinct(self.judge.rules.judge, &self.known())
     }
 
     pub fn can_vouch_for_search(&self) -> Result<()> {
@@ -83,6 +84,30 @@ impl<'a> CaseOracle<'a> {
         Ok(self)
     }
 
+    /// Lets screens run about this share of the cases. A confirmation still runs them all.
+    pub fn screening(mut self, share: f64) -> Self {
+        let mut cases = self.distinct();
+        let kept = FEWEST_SCREENED.max((cases.len() as f64 * share) as usize);
+        if kept * 2 < cases.len() {
+            self.deferred = cases.split_off(kept);
+            self.known = batched(self.judge.rules.judge, &cases).into();
+        }
+        self
+    }
+
+    pub fn deferred(&self) -> &[Case] {
+        &self.deferred
+    }
+
+    /// How many different cases a confirmed program has passed, beside the unseen ones.
+    pub fn count(&self) -> usize {
+        let rules = self.judge.rules;
+        match self.deferred.len() {
+            0 => rules.count(&self.known()),
+            _ => distinct(rules.judge, &[&self.known(), &self.deferred[..]].concat()).len(),
+        }
+    }
+
     pub fn known(&self) -> RwLockReadGuard<'_, Vec<Case>> {
         self.known.read().expect("no holder panics")
     }
@@ -106,6 +131,13 @@ impl<'a> CaseOracle<'a> {
         let seed = self.next_seed.fetch_add(count as u64, Ordering::Relaxed);
         (self.supply.as_ref()).map_or(Ok(Vec::new()), |supply| supply(count, seed))
     }
+}
+
+/// One case for each different input.
+fn distinct(judge: JudgeName, cases: &[Case]) -> Vec<Case> {
+    let (mut cases, mut inputs) = (unbatched(judge, cases), HashSet::new());
+    cases.retain(|it| inputs.insert((it.input.stdin.clone(), it.input.args.clone())));
+    cases
 }
 
 /// The same cases in few runs, where the judge takes many in one.
@@ -158,7 +190,8 @@ impl Oracle for CaseOracle<'_> {
         let unseen = self.fresh(UNSEEN_CASES)?;
         self.confirmed_on
             .store(self.judge.rules.count(&unseen), Ordering::Relaxed);
-        let cases = [&self.known()[..], &unseen].concat();
+        let deferred = batched(self.judge.rules.judge, &self.deferred);
+        let cases = [&self.known()[..], &unseen, &deferred].concat();
         let Some(failure) = self.judge.check(code, &cases)? else {
             return Ok(true);
         };
@@ -192,6 +225,6 @@ impl Oracle for CaseOracle<'_> {
     }
 
     fn has_unseen_cases(&self) -> bool {
-        self.supply.is_some()
+        self.supply.is_some() || !self.deferred.is_empty()
     }
 }

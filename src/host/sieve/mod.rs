@@ -4,7 +4,7 @@ mod judged;
 mod python;
 mod rust;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::sync::{Mutex, RwLock};
 use std::time::{Duration, Instant};
 
@@ -19,6 +19,9 @@ use crate::host::oracle::{CaseOracle, unbatched};
 const QUICK_CASES: usize = 10;
 /// Beside all that have ever failed a candidate.
 const FIRM_CASES: usize = 48;
+/// Where time counts, a slow program gets fewer: what it runs in this long, and at least so many.
+const QUICK_TIME: (Duration, usize) = (Duration::from_millis(20), 3);
+const FIRM_TIME: (Duration, usize) = (Duration::from_millis(200), 8);
 const OBSERVED_CASES: usize = 40;
 const MOST_CASES: usize = 20_000;
 /// Fresh cases stop coming when running them all takes this many times what one helping may.
@@ -31,6 +34,8 @@ const UNTIMED_CASES: usize = 1500;
 pub struct Trial {
     pub case: Case,
     pub limit: Duration,
+    /// What the reference takes, or nothing where time must not count.
+    cost: Duration,
 }
 
 pub enum Outcome {
@@ -72,9 +77,12 @@ pub struct CaseSieve<'a> {
     intake: Mutex<Intake>,
     /// For each case that has failed a candidate, about how often it has lately.
     kills: Mutex<Vec<(usize, f64)>>,
+    /// The candidates that have passed every case, and how many cases there were then.
+    proven: Mutex<HashMap<Vec<u8>, usize>>,
     /// A cheap case, which goes first.
     opener: usize,
     batch: usize,
+    is_timed: bool,
 }
 
 #[derive(Default)]
@@ -82,13 +90,14 @@ struct Intake {
     inputs: HashSet<(Vec<u8>, Vec<std::ffi::OsString>)>,
     /// How many of the oracle's cases have been taken.
     taken: usize,
+    taken_of_deferred: usize,
     /// What the reference takes on all cases.
     cost: Duration,
     is_dry: bool,
 }
 
 impl<'a> CaseSieve<'a> {
-    pub fn new(oracle: &'a CaseOracle<'a>, reference: &'a [u8]) -> Result<Self> {
+    pub fn new(oracle: &'a CaseOracle<'a>, reference: &'a [u8], is_timed: bool) -> Result<Self> {
         let judge = oracle.judge;
         let quick: Option<Box<dyn Runner>> = match judge.lang {
             _ if judge.cold => None,
@@ -98,18 +107,19 @@ impl<'a> CaseSieve<'a> {
         };
         // A program may do what a quick runner cannot follow, such as write to a descriptor.
         if let Some(runner) = quick {
-            let sieve = Self::with(oracle, reference, runner)?;
+            let sieve = Self::with(oracle, reference, runner, is_timed)?;
             if sieve.sift(&[reference], Depth::Firm)?[0] {
                 return Ok(sieve);
             }
         }
-        Self::with(oracle, reference, Box::new(judged::Judged(judge)))
+        Self::with(oracle, reference, Box::new(judged::Judged(judge)), is_timed)
     }
 
     fn with(
         oracle: &'a CaseOracle<'a>,
         reference: &'a [u8],
         runner: Box<dyn Runner + 'a>,
+        is_timed: bool,
     ) -> Result<Self> {
         let mut sieve = Self {
             oracle,
@@ -119,7 +129,9 @@ impl<'a> CaseSieve<'a> {
             trials: RwLock::default(),
             intake: Mutex::default(),
             kills: Mutex::default(),
+            proven: Mutex::default(),
             opener: 0,
+            is_timed,
         };
         sieve.widen(Some(Duration::ZERO))?;
         let trials = sieve.trials.get_mut().expect("no holder panics");
@@ -127,7 +139,8 @@ impl<'a> CaseSieve<'a> {
         numbers.sort_by_key(|&it| trials[it].case.input.stdin.len() + trials[it].case.answer.len());
         // The very smallest is often one that anything passes.
         sieve.opener = numbers[numbers.len() / 8];
-        if trials[sieve.opener].limit > Duration::from_millis(150) {
+        let Trial { limit, cost, .. } = trials[sieve.opener];
+        if limit > Duration::from_millis(150) || cost > QUICK_TIME.0 / 4 {
             sieve.batch = sieve.batch.min(40);
         }
         Ok(sieve)
@@ -142,10 +155,10 @@ impl<'a> CaseSieve<'a> {
                 .inputs
                 .insert((it.input.stdin.clone(), it.input.args.clone()))
         });
-        let limit = rules.time;
+        let (limit, cost) = (rules.time, Duration::ZERO);
         let mut new: Vec<Trial> = cases
             .into_iter()
-            .map(|case| Trial { case, limit })
+            .map(|case| Trial { case, limit, cost })
             .collect();
         if new.is_empty() {
             return Ok(0);
@@ -160,6 +173,7 @@ impl<'a> CaseSieve<'a> {
             // Golfed code is often slower, but a search has no time for what is much slower.
             let wanted = time * 3 + (time * 7).min(Duration::from_millis(70));
             trial.limit = self.runner.habits().0 + wanted.min(limit / 4).max(time * 3 / 2);
+            trial.cost = time * u32::from(self.is_timed);
             intake.cost += time;
         }
         let count = new.len();
@@ -167,19 +181,25 @@ impl<'a> CaseSieve<'a> {
         Ok(count)
     }
 
-    fn order(&self, depth: Depth, count: usize) -> Vec<usize> {
+    fn order(&self, depth: Depth, trials: &[Trial]) -> Vec<usize> {
         let kills = self.kills.lock().expect("no holder panics");
         let killers = kills.iter().map(|(number, _)| *number);
-        let mut seen = HashSet::new();
+        let (count, mut seen) = (trials.len(), HashSet::new());
         let all = [self.opener].into_iter().chain(killers).chain(0..count);
-        let wanted = match depth {
-            Depth::Quick => QUICK_CASES,
-            Depth::Firm => FIRM_CASES + kills.len(),
-            Depth::Thorough => count,
+        let (most, (time, fewest)) = match depth {
+            Depth::Quick => (QUICK_CASES, QUICK_TIME),
+            Depth::Firm => (FIRM_CASES + kills.len(), FIRM_TIME),
+            Depth::Thorough => (count, (Duration::MAX, count)),
         };
-        all.filter(|it| *it < count && seen.insert(*it))
-            .take(wanted)
-            .collect()
+        let (mut order, mut spent) = (Vec::new(), Duration::ZERO);
+        for number in all.filter(|it| *it < count && seen.insert(*it)).take(most) {
+            spent += trials[number].cost;
+            if spent > time && order.len() >= fewest {
+                break;
+            }
+            order.push(number);
+        }
+        order
     }
 
     fn learn(&self, killer: usize, depth: Depth) {
@@ -204,10 +224,10 @@ impl Sieve for CaseSieve<'_> {
         let trials = self.trials.read().expect("no holder panics");
         let round = Round {
             trials: &trials,
-            order: &self.order(depth, trials.len()),
+            order: &self.order(depth, &trials),
             patience: if depth == Depth::Quick { 1 } else { 2 },
         };
-        let passed = |(outcome, code): (Outcome, &&[u8])| match outcome {
+        let passed = |outcome: Outcome, code: &[u8]| match outcome {
             Outcome::Passed => self.oracle.judge.objection(code).is_none(),
             Outcome::Failed(killer) => {
                 killer
@@ -216,13 +236,23 @@ impl Sieve for CaseSieve<'_> {
                 false
             }
         };
-        Ok(self
-            .runner
-            .run(codes, round)?
-            .into_iter()
-            .zip(codes)
-            .map(passed)
-            .collect())
+        let proven = || self.proven.lock().expect("no holder panics");
+        // A thorough run is made again, since it may meet another hash seed.
+        let is_proven =
+            |code: &&[u8]| depth != Depth::Thorough && proven().get(*code) == Some(&trials.len());
+        let mut verdicts: Vec<bool> = codes.iter().map(is_proven).collect();
+        let open: Vec<usize> = (0..codes.len()).filter(|&it| !verdicts[it]).collect();
+        if open.is_empty() {
+            return Ok(verdicts);
+        }
+        let untried: Vec<&[u8]> = open.iter().map(|&it| codes[it]).collect();
+        for (at, outcome) in open.into_iter().zip(self.runner.run(&untried, round)?) {
+            verdicts[at] = passed(outcome, codes[at]);
+            if verdicts[at] && round.order.len() == trials.len() {
+                proven().insert(codes[at].to_vec(), trials.len());
+            }
+        }
+        Ok(verdicts)
     }
 
     fn batch(&self) -> usize {
@@ -237,7 +267,7 @@ impl Sieve for CaseSieve<'_> {
         let known = self.oracle.known()[intake.taken..].to_vec();
         intake.taken += known.len();
         self.add(&mut intake, &known)?;
-        let mut helping = time.map_or(UNTIMED_HELPING, |_| 16);
+        let mut helping = time.map_or(UNTIMED_HELPING, |_| 8);
         loop {
             let is_wanted = match time {
                 Some(time) => began.elapsed() < time && intake.cost < time * HELPINGS,
@@ -246,15 +276,30 @@ impl Sieve for CaseSieve<'_> {
             if !is_wanted || intake.is_dry || intake.inputs.len() > MOST_CASES {
                 return Ok(());
             }
-            let fresh = self.oracle.fresh(helping)?;
-            intake.is_dry = self.add(&mut intake, &fresh)? == 0;
-            helping = (helping * 4).min(1000);
+            let asked = Instant::now();
+            let deferred = &self.oracle.deferred()[intake.taken_of_deferred..];
+            let deferred = &deferred[..deferred.len().min(helping)];
+            intake.taken_of_deferred += deferred.len();
+            self.add(&mut intake, deferred)?;
+            if deferred.is_empty() {
+                intake.is_dry = self.add(&mut intake, &self.oracle.fresh(helping)?)? == 0;
+            }
+            let left = time.unwrap_or_default().saturating_sub(began.elapsed());
+            let growth = left.div_duration_f64(asked.elapsed()).min(4.0);
+            helping = ((helping as f64 * growth) as usize).clamp(8, 1000);
+        }
+    }
+
+    fn only_output(&self) -> Option<Vec<u8>> {
+        match &self.trials.read().expect("no holder panics")[..] {
+            [only] => Some(only.case.answer.clone()),
+            _ => None,
         }
     }
 
     fn probe(&self, question: &Value) -> Result<Option<Value>> {
         let trials = self.trials.read().expect("no holder panics");
-        let mut order = self.order(Depth::Firm, trials.len());
+        let mut order = self.order(Depth::Firm, &trials);
         fastrand::Rng::with_seed(question["seed"].as_u64().unwrap_or(0)).shuffle(&mut order);
         order.truncate(OBSERVED_CASES);
         let round = Round {

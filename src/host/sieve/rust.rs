@@ -119,6 +119,6 @@ impl Runner for Batches<'_> {
     }
 
     fn habits(&self) -> (Duration, usize) {
-        (Duration::from_millis(40), 80)
+        (Duration::from_millis(25), 120)
     }
 }

@@ -104,7 +104,8 @@ class Bench:
 
     def passes(self, code: CodeType, number: int, patience: float) -> bool:
         seconds = self.cases[number].seconds * patience
-        # This one ends a fork that is stuck in C, or asleep.
+        # These end a fork that is stuck in C, or asleep.
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds + 0.02)
         signal.setitimer(signal.ITIMER_REAL, seconds * 4 + 0.3)
         try:
             try:
@@ -114,6 +115,7 @@ class Bench:
                 return self.prints(code, number)
             finally:
                 signal.setitimer(signal.ITIMER_PROF, 0)
+                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         except BaseException:  # noqa: BLE001
             return False
 

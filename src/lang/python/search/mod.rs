@@ -17,7 +17,7 @@ use super::syntax::parse;
 use super::syntax::print::{Style, print};
 use super::{Python, pack, verify};
 use crate::core::golfer::tree::Tree;
-use crate::core::golfer::{Catalogue, Dialect, Form, Grammar, Inquiry, Vocabulary};
+use crate::core::golfer::{Catalogue, Dialect, Form, Grammar, Inquiry, Recitals, Vocabulary};
 use crate::core::rule::{Move, Rule};
 use crate::core::shrink::Options;
 
@@ -42,6 +42,14 @@ const VOCABULARY: Vocabulary = Vocabulary {
     ],
     binding: Some("X = E"),
     inline_binding: Some("(X := E)"),
+    recitals: Recitals {
+        text: &["print('$S')"],
+        numbers: &["for c in b'$S':print(c$E)", "for c in'$S':print(ord(c)$E)"],
+        sums: &[
+            "n=$N\nfor c in b'$S':print(n:=n+c$E)",
+            "n=$N\nfor c in'$S':print(n:=n+ord(c)$E)",
+        ],
+    },
 };
 
 static PATTERNS: LazyLock<Catalogue> = LazyLock::new(|| {

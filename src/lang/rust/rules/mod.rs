@@ -10,7 +10,7 @@ mod chains;
 mod choices;
 mod closures;
 mod constants;
-mod formats;
+pub mod formats;
 mod guesses;
 mod idioms;
 mod inline_items;

@@ -1,13 +1,17 @@
 //! What the golfer needs of Rust.
 
+mod form;
+
 use std::sync::LazyLock;
 
 use super::syntax::Kind::*;
-use super::syntax::print::{print, print_with_offsets};
-use super::syntax::{self, Node, precedence};
+use super::syntax::print::print_with_offsets;
+use super::syntax::{self, Node};
 use super::{Edition, Rust, parse_text};
 use crate::core::golfer::tree::{Role, Tree};
-use crate::core::golfer::{C_LIKE, Catalogue, Dialect, Form, Fragment, Grammar, Vocabulary};
+use crate::core::golfer::{
+    C_LIKE, Catalogue, Dialect, Form, Fragment, Grammar, Recitals, Vocabulary,
+};
 use crate::core::rule::{Move, Rule};
 
 const VOCABULARY: Vocabulary = Vocabulary {
@@ -19,8 +23,23 @@ const VOCABULARY: Vocabulary = Vocabulary {
         &["any", "all"],
         &["usize", "u64", "i64", "u32", "i32", "u8", "_"],
         &["..", "..="],
+        &["break", "continue", "return"],
+        &["while", "if"],
     ],
     binding: Some("let X=E;"),
+    recitals: Recitals {
+        text: &[r#"fn main(){print!("{}\n","$S")}"#],
+        numbers: &[
+            r#"fn main(){for c in b"$S"{println!("{}",c$E)}}"#,
+            r#"fn main(){for&c in b"$S"{println!("{}",c as i32$E)}}"#,
+            r#"fn main(){for c in"$S".chars(){println!("{}",c as i32$E)}}"#,
+        ],
+        sums: &[
+            r#"fn main(){let mut n=$N;for c in b"$S"{n+=c$E;println!("{n}")}}"#,
+            r#"fn main(){let mut n=$N;for&c in b"$S"{n+=c as i32$E;println!("{n}")}}"#,
+            r#"fn main(){let mut n=$N;for c in"$S".chars(){n+=c as i32$E;println!("{n}")}}"#,
+        ],
+    },
     ..C_LIKE
 };
 
@@ -39,29 +58,7 @@ pub fn rules() -> Vec<Rule> {
 
 impl Dialect for Rust<'_> {
     fn settle(&self, text: &str) -> Option<Form> {
-        let mut parsed = parse_text(text, self.edition).ok()?;
-        // Moves bracket all that they carry.
-        loop {
-            let is_needless =
-                |outer: &Node| outer.expr().is_some_and(|it| precedence::fits(it, *outer));
-            let mut gone = Vec::new();
-            for outer in parsed.all(PAREN_EXPR).filter(is_needless) {
-                // One pair may be needless only while the next stays.
-                if !gone.contains(&(outer.start() - 1)) && !gone.contains(&outer.end()) {
-                    gone.extend([outer.start(), outer.end() - 1]);
-                }
-            }
-            if gone.is_empty() {
-                let code = print(&parsed.tokens, self.edition);
-                let text = code.clone();
-                return Some(Form { text, code });
-            }
-            let kept = (0..)
-                .zip(parsed.tokens)
-                .filter(|(at, _)| !gone.contains(at));
-            parsed =
-                syntax::Tree::parse(kept.map(|(_, token)| token).collect(), self.edition).ok()?;
-        }
+        form::form(parse_text(text, self.edition).ok()?)
     }
 
     fn tree(&self, text: &str) -> Option<Tree> {
@@ -80,14 +77,21 @@ impl Dialect for Rust<'_> {
 }
 
 fn fragment(text: &str) -> Option<Fragment> {
-    let parsed = parse_text(&format!("fn f(){{{text}}}"), Edition::default()).ok()?;
+    let wrapped = format!("fn f(){{{text}}}");
+    let is_expression = !text.ends_with([';', '}']);
+    let parsed = form::opened(parse_text(&wrapped, Edition::default()).ok()?)?;
     let (text, starts) = print_with_offsets(&parsed.tokens, parsed.edition);
     let tree = converted(&parsed, &text, &starts);
     let body = tree
         .ids()
         .find(|&id| id > 0 && tree[id].role == Role::Block)?;
+    let roots = match tree[body].children[..] {
+        // `A+=1` has been given a semicolon, and is to match with one or without.
+        [only] if is_expression && tree[only].role == Role::Statement => &tree[only].children,
+        _ => &tree[body].children,
+    };
     Some(Fragment {
-        roots: tree[body].children.clone(),
+        roots: roots.clone(),
         tree,
         within: None,
     })
@@ -123,7 +127,7 @@ fn add(tree: &mut Tree, outer: Node, starts: &[usize]) {
         LITERAL if node.word().ends_with(['"', '\'']) => ("string", Role::Text),
         LITERAL => ("number", Role::Number),
         FOR_EXPR | WHILE_EXPR | LOOP_EXPR | EXPR_STMT | LET_STMT => ("statement", Role::Statement),
-        IF_EXPR if !node.has(ELSE_KW) => ("statement", Role::Statement),
+        IF_EXPR if !gives_value(node) => ("statement", Role::Statement),
         _ if node.is_item() => ("item", Role::Statement),
         ARRAY_EXPR | TUPLE_EXPR => ("display", Role::Expression),
         CALL_EXPR => ("call", Role::Expression),
@@ -151,6 +155,16 @@ fn add(tree: &mut Tree, outer: Node, starts: &[usize]) {
     tree.leave();
 }
 
+/// Whether the first branch of an `if` ends in a value.
+fn gives_value(branching: Node) -> bool {
+    let list = branching.exprs().nth(1).and_then(Node::plain_block);
+    let is_value = |tail: Node| match tail.kind() {
+        IF_EXPR => gives_value(tail),
+        kind => ![FOR_EXPR, WHILE_EXPR].contains(&kind),
+    };
+    branching.has(ELSE_KW) && list.and_then(Node::expr).is_some_and(is_value)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -165,6 +179,7 @@ mod tests {
             let [(before, after)] = rule.examples else {
                 panic!("{} needs an example", rule.id.name)
             };
+            let before = &rust.settle(before).unwrap().text;
             let moves = rust.ideas(&rust.tree(before).unwrap());
             let own = moves
                 .iter()

@@ -9,7 +9,7 @@ use super::{Cx, Spot, Tail};
 use crate::core::rule::RuleId;
 use crate::lang::python::analysis::liveness;
 use crate::lang::python::analysis::trace::{MODULE, Trace};
-use crate::lang::python::syntax::ast::{Block, Expr, Name, Slot, Stmt, StmtKind, Use};
+use crate::lang::python::syntax::ast::{Block, Expr, Name, Slot, Stmt, StmtKind, Use, VarId};
 
 pub const DEAD_CODE: RuleId = RuleId::safe("dead-code");
 pub const DEAD_STORE: RuleId = RuleId::safe("dead-store");
@@ -117,31 +117,38 @@ pub fn stores(module: &mut Block, cx: &mut Cx) {
         return;
     }
     liveness::mark(module, &cx.facts);
+    let mut gone = Gone::default();
+    // Going backward, one pass clears a whole chain of stores that only feed one another.
     each_block(module, &mut |block, _| {
-        block.retain_mut(|stmt| store(stmt, cx))
+        block.reverse();
+        block.retain_mut(|stmt| store(stmt, &mut gone, cx));
+        block.reverse();
     });
 }
 
-fn is_unread(name: Name, cx: &Cx) -> bool {
+/// How many reads of each variable have been dropped since the facts were gathered.
+type Gone = FxHashMap<VarId, u32>;
+
+fn is_unread(name: Name, gone: &Gone, cx: &Cx) -> bool {
     let var = cx.facts.var(name);
-    var.reads == 0 && !var.exposed
+    var.reads == gone.get(&name.id).copied().unwrap_or(0) && !var.exposed
 }
 
 /// Whether storing `value` to `name` changes nothing.
-fn is_dead(name: Name, value: &Expr, cx: &Cx) -> bool {
+fn is_dead(name: Name, value: &Expr, gone: &Gone, cx: &Cx) -> bool {
     let observed = &cx.facts.observed;
     // The store may be there to keep an object, or to let go of the one before.
     let frees = (observed.lifetimes || observed.files) && cx.facts.var(name).writes > 1;
-    (name.last || is_unread(name, cx)) && !frees && !cx.facts.may_hold_resource(value)
+    (name.last || is_unread(name, gone, cx)) && !frees && !cx.facts.may_hold_resource(value)
 }
 
 /// Returns whether anything is left of the statement.
-fn store(stmt: &mut Stmt, cx: &mut Cx) -> bool {
+fn store(stmt: &mut Stmt, gone: &mut Gone, cx: &mut Cx) -> bool {
     let at = stmt.at;
     stmt.exprs_mut(&mut |expr, _| {
         expr.walk_mut(Slot::VALUE, &mut |part, _| {
             if let Expr::Walrus(name, value) = part
-                && is_dead(*name, value, cx)
+                && is_dead(*name, value, gone, cx)
                 && cx.admits(DEAD_STORE, at)
             {
                 *part = value.take();
@@ -157,11 +164,19 @@ fn store(stmt: &mut Stmt, cx: &mut Cx) -> bool {
             };
             targets.retain(|target| {
                 !target.as_name().is_some_and(|name| {
-                    (is_dead(name, value, cx) || is_identity(name, cx)) && cx.admits(DEAD_STORE, at)
+                    (is_dead(name, value, gone, cx) || is_identity(name, cx))
+                        && cx.admits(DEAD_STORE, at)
                 })
             });
             if targets.is_empty() {
                 let matters = !cx.effects(value).is_droppable();
+                if !matters {
+                    value.walk(Slot::VALUE, &mut |part, slot| {
+                        if let Some(name) = part.as_name().filter(|_| !slot.usage.is_target()) {
+                            *gone.entry(name.id).or_default() += 1;
+                        }
+                    });
+                }
                 stmt.kind = StmtKind::Expr(value.take());
                 return matters;
             }
@@ -170,7 +185,7 @@ fn store(stmt: &mut Stmt, cx: &mut Cx) -> bool {
             for (manager, target) in &mut with.items {
                 target.take_if(|target| {
                     target.as_name().is_some_and(|name| {
-                        is_unread(name, cx) && !cx.facts.may_hold_resource(manager)
+                        is_unread(name, gone, cx) && !cx.facts.may_hold_resource(manager)
                     }) && cx.admits(DEAD_STORE, at)
                 });
             }
@@ -179,7 +194,7 @@ fn store(stmt: &mut Stmt, cx: &mut Cx) -> bool {
             for handler in &mut attempt.handlers {
                 handler
                     .name
-                    .take_if(|name| is_unread(*name, cx) && cx.admits(DEAD_STORE, at));
+                    .take_if(|name| is_unread(*name, gone, cx) && cx.admits(DEAD_STORE, at));
             }
         }
         _ => {}
@@ -217,6 +232,13 @@ mod tests {
 
     #[test]
     fn stores_that_nothing_reads_go() {
+        let chain: String = (0..60).map(|it| format!("v{}=[v{it}]\n", it + 1)).collect();
+        becomes(
+            DEAD_STORE,
+            &format!("v0=input()\n{chain}print(v1)"),
+            "v0=input();v1=[v0];print(v1)",
+        );
+        stays(DEAD_STORE, "x=input();y=[x];print(y)");
         becomes(
             DEAD_STORE,
             "x=0;y=input();x=z=input();print(x,w:=1)",

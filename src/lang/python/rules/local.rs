@@ -365,14 +365,20 @@ pub fn has_tall(stmt: &Stmt) -> bool {
 }
 
 pub fn is_tall(expr: &Expr) -> bool {
-    fn exceeds(expr: &Expr, height: usize) -> bool {
-        let mut found = false;
-        expr.children(Slot::VALUE, &mut |part, _| {
-            found = found || height == 0 || exceeds(part, height - 1)
-        });
-        found
-    }
     exceeds(expr, TALLEST)
+}
+
+/// Taller than any that rules make of two that are not tall.
+pub fn is_towering(expr: &Expr) -> bool {
+    exceeds(expr, 2 * TALLEST)
+}
+
+fn exceeds(expr: &Expr, height: usize) -> bool {
+    let mut found = false;
+    expr.children(Slot::VALUE, &mut |part, _| {
+        found = found || height == 0 || exceeds(part, height - 1)
+    });
+    found
 }
 
 /// Returns the height of the expression.

@@ -294,22 +294,33 @@ pub fn preset(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
 
 /// Every path through `block` sets the variable before it reads it or leaves.
 fn overwrites(block: &[Stmt], name: Name) -> bool {
-    let leaves = |stmt: &Stmt| {
-        [StmtKind::Break, StmtKind::Continue]
-            .iter()
-            .any(|jump| has_jump(std::slice::from_ref(stmt), jump))
-    };
-    let first = block
-        .iter()
-        .find(|stmt| mentions(std::slice::from_ref(stmt), name) || leaves(stmt));
-    first.is_some_and(|stmt| match &stmt.kind {
-        StmtKind::If(test, then, otherwise) => {
-            !test.mentions(name) && overwrites(then, name) && overwrites(otherwise, name)
+    first_touch(block, name) == Some(true)
+}
+
+/// Whether every path sets the variable first. `None` if none mentions it or leaves.
+fn first_touch(block: &[Stmt], name: Name) -> Option<bool> {
+    block.chunks(1).find_map(|stmt| {
+        let leaves = || {
+            let jumps = [StmtKind::Break, StmtKind::Continue];
+            jumps.iter().any(|jump| has_jump(stmt, jump))
+        };
+        match &stmt[0].kind {
+            StmtKind::If(test, ..) if test.mentions(name) => Some(false),
+            StmtKind::If(_, then, otherwise) => {
+                match [then, otherwise].map(|branch| first_touch(branch, name)) {
+                    [None, None] => None,
+                    touches => Some(touches == [Some(true); 2]),
+                }
+            }
+            _ if !mentions(stmt, name) && !leaves() => None,
+            StmtKind::For(each) => {
+                Some(sets_on_break(each, name) && overwrites(&each.orelse, name))
+            }
+            _ => {
+                let definition = stmt[0].as_definition();
+                Some(definition.is_some_and(|(own, value)| own == name && !value.mentions(name)))
+            }
         }
-        StmtKind::For(each) => sets_on_break(each, name) && overwrites(&each.orelse, name),
-        _ => stmt
-            .as_definition()
-            .is_some_and(|(own, value)| own == name && !value.mentions(name)),
     })
 }
 

@@ -90,23 +90,38 @@ pub fn method(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
 /// `a=[];a.append(x)` → `a=[x]`, `s=set();s.add(x)` → `s={x}`
 pub fn first_item(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let offer = || {
-        let (name, empty) = stmts[0].as_definition()?;
-        let (receiver, method, [item]) = as_expression(stmts.get(1)?)?.as_method_call()? else {
-            return None;
+        let (name, start) = stmts[0].as_definition()?;
+        let added = |stmt: &Stmt, wanted: &str| {
+            let (receiver, method, [item]) = as_expression(stmt)?.as_method_call()? else {
+                return None;
+            };
+            let is_ours = method == wanted && receiver.as_name() == Some(name);
+            let is_unseen = || {
+                cx.is_private(name) && !spot.guarded
+                    || cx.is_harmless(item) && (method == "append" || !cx.facts.catches)
+            };
+            (is_ours && !item.mentions(name) && is_unseen()).then(|| item.clone())
         };
-        let filled = match (empty, method) {
-            (Expr::List(items), "append") => {
-                Expr::List([items, std::slice::from_ref(item)].concat())
+        let (count, filled) = match start {
+            // All at once, since each offer is priced whole.
+            Expr::List(items) => {
+                let more: Vec<Expr> =
+                    (stmts[1..].iter().map_while(|it| added(it, "append"))).collect();
+                (
+                    more.len(),
+                    (!more.is_empty()).then(|| Expr::List([&items[..], &more].concat()))?,
+                )
             }
-            (_, "add") if matches!(empty.as_builtin_call(), Some(("set", []))) => {
-                Expr::Set(vec![item.clone()])
+            _ if matches!(start.as_builtin_call(), Some(("set", []))) => {
+                (1, Expr::Set(vec![added(stmts.get(1)?, "add")?]))
             }
             _ => return None,
         };
-        let is_unseen = cx.is_private(name) && !spot.guarded
-            || cx.is_harmless(item) && (method == "append" || !cx.facts.catches);
-        (receiver.as_name() == Some(name) && !item.mentions(name) && is_unseen)
-            .then(|| replace(stmts, 2, assignment(&Expr::Name(name), filled)))
+        Some(replace(
+            stmts,
+            1 + count,
+            assignment(&Expr::Name(name), filled),
+        ))
     };
     offer().into_iter().collect()
 }

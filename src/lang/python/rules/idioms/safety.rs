@@ -4,6 +4,7 @@ use super::shapes::rebinds;
 use crate::lang::python::analysis::types::{Kinds, kind};
 use crate::lang::python::analysis::{Effects, Var};
 use crate::lang::python::rules::Cx;
+use crate::lang::python::rules::local::is_towering;
 use crate::lang::python::syntax::ast::{
     BinOp, CmpOp, Comp, CompKind, Expr, Field, Name, Part, Stmt, UnaryOp, Use, VarId, walk_exprs,
 };
@@ -121,6 +122,10 @@ impl Cx<'_> {
     }
 
     fn typed_effects(&self, expr: &Expr, usage: Use) -> Effects {
+        // The type of each node is worked out from all that is under it.
+        if is_towering(expr) {
+            return self.facts.effects_as(expr, usage);
+        }
         let only_reads = Effects {
             reads: true,
             ..Effects::NONE

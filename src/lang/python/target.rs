@@ -52,13 +52,9 @@ impl FromStr for Version {
 pub fn oldest(source: &[u8]) -> Option<Version> {
     let text = parse::decode(source, None).ok()?.text;
     parse::with_stack(text.len(), || {
-        let least = Version(if has_bare_walrus_in_index(&text) {
-            10
-        } else {
-            8
-        });
-        Version::all().filter(|&it| it >= least).find(|&version| {
+        Version::all().find(|&version| {
             parse::parse_strictly(&text, version).is_ok_and(|tree| version >= library_of(&tree))
+                && !(version == Version(9) && has_bare_walrus_in_index(&text))
         })
     })
 }

@@ -117,7 +117,8 @@ impl<'a> Visitor<'a> for Checker<'a> {
 
     /// In a class, `__a` may be the same parameter as one that is spelt otherwise.
     fn visit_parameter(&mut self, parameter: &'a Parameter) {
-        *self.is_doubtful.get_mut() |= parameter.name.starts_with("__");
+        let name = &parameter.name;
+        *self.is_doubtful.get_mut() |= name.starts_with("__") && !name.ends_with("__");
         walk_parameter(self, parameter);
     }
 

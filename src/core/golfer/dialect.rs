@@ -79,6 +79,11 @@ pub trait Dialect: Sync {
         self.read(source)
     }
 
+    /// The same with its own names, which may have been chosen to pack well.
+    fn unpacked(&self, source: &[u8]) -> Option<Form> {
+        self.read(source)
+    }
+
     /// The program as it is.
     fn read(&self, code: &[u8]) -> Option<Form> {
         self.settle(std::str::from_utf8(code).ok()?)

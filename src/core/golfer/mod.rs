@@ -47,6 +47,8 @@ const FINISHED_SHARE: f64 = 0.25;
 /// After a result fails the last check, the search goes on for this part of its budget.
 const REPAIR: f64 = 0.08;
 const LAST_CHECKS: usize = 5;
+/// With less, the packer seldom matches a stream that has been tuned.
+const TUNED_EFFORT: u32 = 2;
 
 /// The moves that need no knowledge of a language.
 pub fn rules() -> Vec<Rule> {
@@ -135,6 +137,8 @@ struct Shared {
     finished: Pool,
     ledger: Ledger,
     held_firm: HashSet<String>,
+    /// The source packs better than anything that the rules make of it.
+    is_tuned: bool,
     /// When each chore is next due, by the clock.
     due: [f64; 3],
     /// The open programs whose finished form has been pooled.
@@ -215,6 +219,8 @@ impl<'a> Golfer<'a> {
                 return Ok(self.golfed(polished, Some(unseen)));
             }
             self.refute(&state)?;
+            // It may be what `-o` holds, and what Ctrl-C would give.
+            self.problem.confirms(start.code())?;
             // The last tries fall back on what is left, since each repair may bring a new fault.
             end = self.clock()
                 + if attempt < 2 {
@@ -248,13 +254,27 @@ impl<'a> Golfer<'a> {
         let simplified = unfinished.plain(Path::new(""), written, &|code| {
             self.passes(code, Depth::Firm)
         })?;
+        let shrunk = self.dialect.read(&start.shrunk.code);
+        // The rules leave packed input as it is.
+        let is_stub =
+            |form: &Form| self.dialect.unpacked(form.code.as_bytes()).as_ref() != Some(form);
+        let is_tuned = |form: &Form| {
+            let plain = |it: &Form| self.shrinker.size(it.code.as_bytes());
+            let rival = shrunk.as_ref().filter(|it| !is_stub(it));
+            self.price(form) < plain(form)
+                && rival.is_none_or(|it| self.price(form) <= self.price(it))
+        };
+        let tuned =
+            (self.dialect.unpacked(source)).filter(|it| self.dialect.packs() && is_tuned(it));
+        self.shared().is_tuned = tuned.is_some();
         let seeds = [
             (
                 Stage::Open,
                 simplified.and_then(|it| self.dialect.open(&it.shrunk.code, options)),
             ),
             (Stage::Open, opened),
-            (Stage::Finished, self.dialect.read(&start.shrunk.code)),
+            (Stage::Finished, shrunk.filter(|_| tuned.is_none())),
+            (Stage::Finished, tuned),
         ];
         for (stage, form) in seeds {
             if let Some(form) = form
@@ -286,7 +306,11 @@ impl<'a> Golfer<'a> {
     fn descend(&self, end: f64, random: &mut Rng) -> Result<bool> {
         let late = (self.clock() / self.length()).min(1.0);
         let mut stages = [Stage::Open, Stage::Finished];
-        if random.f64() < FINISHED_SHARE * 2.0 * late {
+        let share = match self.shared().is_tuned {
+            true => 1.0 - FINISHED_SHARE,
+            false => FINISHED_SHARE * 2.0 * late,
+        };
+        if random.f64() < share {
             stages.reverse();
         }
         let pick = |stage| Some((stage, self.shared().pool(stage).pick(random)?));
@@ -484,12 +508,16 @@ impl<'a> Golfer<'a> {
 
     /// The smallest confirmed program, with what each move saved. `None` if `start` is as small.
     fn champion(&self, start: &Polished) -> Result<Option<(Arc<State>, Polished)>> {
+        let mut shrinker = self.shrinker.clone();
+        if self.shared().is_tuned && self.budget.time.is_some() {
+            shrinker.options.effort = shrinker.options.effort.max(TUNED_EFFORT);
+        }
         for _ in 0..LAST_CHECKS * 4 {
             self.audit()?;
             let Some((state, _)) = self.shared().audited.clone() else {
                 break;
             };
-            let Some(mut polished) = self.confirmed(self.shrinker, &state)? else {
+            let Some(mut polished) = self.confirmed(&shrinker, &state)? else {
                 continue;
             };
             if self.shrinker.size(polished.code()) >= self.shrinker.size(start.code()) {

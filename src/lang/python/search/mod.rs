@@ -123,6 +123,10 @@ impl Dialect for Python<'_> {
         })
     }
 
+    fn unpacked(&self, source: &[u8]) -> Option<Form> {
+        self.read(pack::unpack(source, false).ok()?.as_bytes())
+    }
+
     fn read(&self, code: &[u8]) -> Option<Form> {
         self.with_tree(code, |module| self.form(module))
     }

@@ -163,6 +163,8 @@ pub struct Shrunk {
     pub savings: Vec<(RuleId, isize)>,
     /// Neither the source nor the code needs a compiler to vouch for it.
     pub surely_compiles: bool,
+    /// The code is known to need no newer version of its language than the oldest.
+    pub surely_portable: bool,
     /// The places in the source that made the shrinker stand back from much, each with why.
     pub cautions: Vec<SourceError>,
 }

@@ -12,12 +12,13 @@ mod node_edits;
 mod pattern;
 mod pool;
 mod recital;
+mod seeds;
 mod step;
 mod token_edits;
 pub mod tree;
+mod vetting;
 
 use std::collections::HashSet;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -35,7 +36,6 @@ use super::language::Language;
 use super::problem::Problem;
 use super::rule::{Phase, Rule, RuleId};
 use super::search::{Polished, Shrinker};
-use super::shrink::Shrunk;
 
 const FINISH: RuleId = RuleId::bold("finish");
 /// Without a time limit, each unit of effort is this many batches, and each stands for this long.
@@ -47,8 +47,6 @@ const FINISHED_SHARE: f64 = 0.25;
 /// After a result fails the last check, the search goes on for this part of its budget.
 const REPAIR: f64 = 0.08;
 const LAST_CHECKS: usize = 5;
-/// With less, the packer seldom matches a stream that has been tuned.
-const TUNED_EFFORT: u32 = 2;
 
 /// The moves that need no knowledge of a language.
 pub fn rules() -> Vec<Rule> {
@@ -240,53 +238,6 @@ impl<'a> Golfer<'a> {
         }
     }
 
-    /// Fills the pools with the forms that there are to begin with.
-    fn sow(&self, source: &[u8], start: &Polished) -> Result<()> {
-        let options = &self.shrinker.options;
-        let names = self.finishing.iter().map(|rule| rule.name.to_owned());
-        let skipped: Vec<String> = names.chain(self.shrinker.skipped.iter().cloned()).collect();
-        let unfinished = Shrinker {
-            skipped: &skipped,
-            ..self.shrinker.clone()
-        };
-        let opened = self.dialect.open(source, options);
-        let written = opened.as_ref().map_or(source, |form| form.code.as_bytes());
-        let simplified = unfinished.plain(Path::new(""), written, &|code| {
-            self.passes(code, Depth::Firm)
-        })?;
-        let shrunk = self.dialect.read(&start.shrunk.code);
-        // The rules leave packed input as it is.
-        let is_stub =
-            |form: &Form| self.dialect.unpacked(form.code.as_bytes()).as_ref() != Some(form);
-        let is_tuned = |form: &Form| {
-            let plain = |it: &Form| self.shrinker.size(it.code.as_bytes());
-            let rival = shrunk.as_ref().filter(|it| !is_stub(it));
-            self.price(form) < plain(form)
-                && rival.is_none_or(|it| self.price(form) <= self.price(it))
-        };
-        let tuned =
-            (self.dialect.unpacked(source)).filter(|it| self.dialect.packs() && is_tuned(it));
-        self.shared().is_tuned = tuned.is_some();
-        let seeds = [
-            (
-                Stage::Open,
-                simplified.and_then(|it| self.dialect.open(&it.shrunk.code, options)),
-            ),
-            (Stage::Open, opened),
-            (Stage::Finished, shrunk.filter(|_| tuned.is_none())),
-            (Stage::Finished, tuned),
-        ];
-        for (stage, form) in seeds {
-            if let Some(form) = form
-                && self.passes(form.code.as_bytes(), Depth::Firm)?
-            {
-                let (size, steps) = (self.price(&form), Vec::new());
-                (self.shared().pool(stage)).insert(Arc::new(State { form, size, steps }));
-            }
-        }
-        self.recite(self.shrinker.size(start.code()))
-    }
-
     fn search_until(&self, end: f64, attempt: u64) -> Result<()> {
         let lane = |number: usize| -> Result<()> {
             let mut random =
@@ -360,184 +311,6 @@ impl<'a> Golfer<'a> {
         let now = self.clock();
         self.shared().due[chore as usize] = now + pause.max((now - began) * ratio);
         Ok(Some(result))
-    }
-
-    /// Finishes the smallest open programs, and holds the smallest of all to every known case.
-    fn audit(&self) -> Result<()> {
-        self.finish_next()?;
-        let mut has_widened = false;
-        loop {
-            let mut shared = self.shared();
-            let Some(best) = shared.finished.smallest().next().cloned() else {
-                return Ok(());
-            };
-            if shared
-                .audited
-                .as_ref()
-                .is_some_and(|(old, _)| old.size <= best.size)
-            {
-                return Ok(());
-            }
-            shared.audited = None;
-            drop(shared);
-            if !std::mem::replace(&mut has_widened, true) {
-                self.sieve.widen(self.share_of_time(0.01))?;
-            }
-            if self.passes(best.form.code.as_bytes(), Depth::Thorough)? {
-                self.shared().audited = Some((best, false));
-                return Ok(());
-            }
-            self.shared().retain(|other| other.form != best.form);
-            self.weed()?;
-            self.finish_next()?;
-        }
-    }
-
-    /// Pools the finished form of the smallest open program that has had none.
-    fn finish_next(&self) -> Result<()> {
-        let mut shared = self.shared();
-        let is_new =
-            |it: &&Arc<State>| !shared.finished_from.iter().any(|old| Arc::ptr_eq(old, it));
-        let Some(open) = shared.open.smallest().take(40).find(is_new).cloned() else {
-            return Ok(());
-        };
-        shared.finished_from.push(open.clone());
-        drop(shared);
-        let accept = |code: &[u8]| self.passes(code, Depth::Quick);
-        let shrunk = self
-            .shrinker
-            .plain(Path::new(""), open.form.code.as_bytes(), &accept);
-        let form = shrunk?.and_then(|it| self.dialect.read(&it.shrunk.code));
-        if let Some(form) = form {
-            let finished = Arc::new(self.state_after(&open, form, FINISH));
-            let mut shared = self.shared();
-            if self.finishing.is_empty() {
-                shared.open.insert(finished.clone());
-                shared.finished_from.push(finished.clone());
-            }
-            shared.finished.insert(finished);
-        }
-        Ok(())
-    }
-
-    /// Drops the smallest programs for as long as they fail the cases that were last learnt.
-    fn weed(&self) -> Result<()> {
-        for stage in [Stage::Open, Stage::Finished] {
-            loop {
-                let some = self.sieve.batch().div_ceil(6);
-                let states: Vec<_> = self
-                    .shared()
-                    .pool(stage)
-                    .smallest()
-                    .take(some)
-                    .cloned()
-                    .collect();
-                let codes: Vec<&[u8]> = states.iter().map(|it| it.form.code.as_bytes()).collect();
-                let verdicts = self.sift(&codes, Depth::Quick)?;
-                let failed = || states.iter().zip(&verdicts).filter(|(_, passed)| !**passed);
-                self.shared()
-                    .retain(|state| failed().all(|(it, _)| !std::ptr::eq(&**it, state)));
-                if verdicts.last() != Some(&false) {
-                    break;
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// Puts the audited program before the problem, which shows it if it is confirmed.
-    fn publish(&self) -> Result<()> {
-        let audited = self
-            .shared()
-            .audited
-            .as_mut()
-            .and_then(|(state, is_published)| {
-                (!std::mem::replace(is_published, true)).then(|| state.clone())
-            });
-        let Some(state) = audited else {
-            return Ok(());
-        };
-        let mut hasty = self.shrinker.clone();
-        hasty.options.effort = 0;
-        if self.confirmed(&hasty, &state)?.is_some() {
-            self.shared().trophies.push(state);
-        }
-        Ok(())
-    }
-
-    /// The program with its best names and packing, if the problem confirms that.
-    fn confirmed(&self, shrinker: &Shrinker, state: &Arc<State>) -> Result<Option<Polished>> {
-        let code = state.form.code.as_bytes();
-        let accept = |code: &[u8]| self.problem.accepts(code);
-        // The rules also respell, where the user wants no warnings.
-        let is_respelt = || {
-            shrinker
-                .sketch(code)
-                .map_or(Ok(false), |(code, _)| accept(&code))
-        };
-        if (accept(code)? || is_respelt()?)
-            && let Some(polished) = shrinker.polish(Path::new(""), code, &accept)?
-            && self.problem.confirms(polished.code())?
-        {
-            return Ok(Some(polished));
-        }
-        self.refute(state)?;
-        Ok(None)
-    }
-
-    /// The problem has refused a program that the sieve let through.
-    fn refute(&self, wrong: &Arc<State>) -> Result<()> {
-        self.sieve.widen(Some(Duration::ZERO))?;
-        let is_seen_by_sieve = !self.passes(wrong.form.code.as_bytes(), Depth::Thorough)?;
-        self.shared().retain(|state| state.form != wrong.form);
-        if is_seen_by_sieve {
-            return self.weed();
-        }
-        // Any move since the last trophy may be at fault, so all that followed one of them goes.
-        let mut shared = self.shared();
-        let trusted = shared.trophies.last().map_or(&[][..], |it| &it.steps);
-        let suspects = wrong
-            .steps
-            .iter()
-            .filter(|it| it.key != 0 && !trusted.contains(it));
-        let suspects: Vec<u64> = suspects.map(|step| step.key).collect();
-        shared.retain(|state| state.steps.iter().all(|it| !suspects.contains(&it.key)));
-        (suspects.iter().step_by(2)).for_each(|key| shared.ledger.distrust(*key));
-        Ok(())
-    }
-
-    /// The smallest confirmed program, with what each move saved. `None` if `start` is as small.
-    fn champion(&self, start: &Polished) -> Result<Option<(Arc<State>, Polished)>> {
-        let mut shrinker = self.shrinker.clone();
-        if self.shared().is_tuned && self.budget.time.is_some() {
-            shrinker.options.effort = shrinker.options.effort.max(TUNED_EFFORT);
-        }
-        for _ in 0..LAST_CHECKS * 4 {
-            self.audit()?;
-            let Some((state, _)) = self.shared().audited.clone() else {
-                break;
-            };
-            let Some(mut polished) = self.confirmed(&shrinker, &state)? else {
-                continue;
-            };
-            if self.shrinker.size(polished.code()) >= self.shrinker.size(start.code()) {
-                break;
-            }
-            let mut shrunk = Shrunk {
-                code: polished.shrunk.code,
-                ..start.shrunk.clone()
-            };
-            let moved = state.steps.iter().filter(|it| it.rule != FINISH);
-            let mut left = start.shrunk.code.len() as isize - shrunk.code.len() as isize;
-            for step in moved {
-                shrunk.credit(step.rule, step.saved);
-                left -= step.saved;
-            }
-            shrunk.credit(FINISH, left);
-            polished.shrunk = shrunk;
-            return Ok(Some((state, polished)));
-        }
-        Ok(None)
     }
 
     fn is_on(&self, rule: RuleId) -> bool {

@@ -332,7 +332,8 @@ impl Parcel<'_> {
     }
 
     fn newer_python(&self, polished: &Polished) -> Option<String> {
-        if self.file.lang != Lang::Py || self.delivery.target == Some(Version::MICRO) {
+        let is_cpython = self.file.lang == Lang::Py && self.delivery.target != Some(Version::MICRO);
+        if !is_cpython || polished.shrunk.surely_portable {
             return None;
         }
         let needed =

@@ -144,7 +144,8 @@ fn finish(mut module: Block, cx: &mut Cx) -> Option<String> {
         cx.version
     };
     let vets = cx.ledger.surely_compiles && needed == cx.version;
-    cx.ledger.surely_compiles = verify::reparse(&code, module, needed, &cx.facts, vets)?;
+    let vetted = verify::reparse(&code, module, needed, &cx.facts, vets)?;
+    (cx.ledger.surely_compiles, cx.ledger.surely_portable) = (vetted.compiles, vetted.is_portable);
     Some(code)
 }
 

@@ -76,7 +76,7 @@ fn has_bare_walrus_in_index(text: &str) -> bool {
 }
 
 /// The version needed by those features of the library that a rewrite may bring in.
-fn library_of(module: &Block) -> Version {
+pub(super) fn library_of(module: &Block) -> Version {
     let mut aliases = Vec::new();
     walk_stmts(module, &mut |stmt| match &stmt.kind {
         StmtKind::Assign(targets, value) => {

@@ -17,6 +17,7 @@ use super::syntax::ast::{
     walk_stmts_mut,
 };
 use super::syntax::parse;
+use super::target::library_of;
 use crate::core::shrink::Options;
 
 pub use stores::Bindings;
@@ -24,6 +25,7 @@ pub use stores::Bindings;
 /// CPython's compiler takes no more loops, `try` and `with` inside each other.
 const MAX_NESTED_BLOCKS: usize = 20;
 const MAX_INDENTS: usize = 99;
+const OLDEST: Version = Version(8);
 
 /// Puts a tree that rewrites have edited into the form that the parser gives.
 pub fn tidy(module: &mut Block) {
@@ -58,17 +60,28 @@ pub fn tidy(module: &mut Block) {
     });
 }
 
+/// What is known of sound code that has been vetted.
+pub struct Vetted {
+    /// CPython is sure to compile it.
+    pub compiles: bool,
+    /// Python 3.8 has all that it uses.
+    pub is_portable: bool,
+}
+
 /// `None` unless `code` spells `module`, whose variables have their final names, and is sound.
 ///
-/// If it `vets` the code, it says whether CPython is sure to compile it.
+/// Unless it `vets` the code, nothing more is known of it.
 pub fn reparse(
     code: &str,
     mut module: Block,
     version: Version,
     facts: &Facts,
     vets: bool,
-) -> Option<bool> {
-    let (mut parsed, is_vetted) = parse::parse_checked(code, version, true, vets).ok()?;
+) -> Option<Vetted> {
+    let parse = |version| parse::parse_checked(code, version, true, vets).ok();
+    let in_oldest = (vets && version >= OLDEST).then(|| parse(OLDEST)).flatten();
+    let is_portable = (in_oldest.as_ref()).is_some_and(|(tree, _)| library_of(tree) == OLDEST);
+    let (mut parsed, is_vetted) = in_oldest.or_else(|| parse(version))?;
     resolve(&mut parsed, version, &facts.stdlib);
     let trace = Trace::of(&mut parsed, &mut |_, _| {});
     let (meant, found) = (ids(&mut module), ids(&mut parsed));
@@ -79,7 +92,10 @@ pub fn reparse(
     walk_names_mut(&mut parsed, &mut |name| {
         name.id = meant.next().unwrap_or_default()
     });
-    (is_sound && module == parsed).then_some(is_vetted)
+    (is_sound && module == parsed).then_some(Vetted {
+        compiles: is_vetted,
+        is_portable,
+    })
 }
 
 /// Whether the names in `renamed` mean what those at the same places in `code` do.

@@ -157,6 +157,17 @@ impl Cx<'_> {
                     }
                     stmt.blocks(&mut |inner| work.then(self.work_of_block(inner)));
                 }
+                StmtKind::While(_, body, orelse) if orelse.is_empty() => {
+                    // A leading exit is as much a part of the condition as the test is.
+                    let exit = body.iter().position(|it| it.as_definition().is_none());
+                    let is_exit = |&at: &usize| {
+                        matches!(&body[at].kind, StmtKind::If(_, then, otherwise)
+                            if otherwise.is_empty() && then.iter().all(|it| it.kind == StmtKind::Break))
+                    };
+                    let (head, rest) = body.split_at(exit.filter(is_exit).map_or(0, |at| at + 1));
+                    work.then(self.work_of_block(head));
+                    work.then(self.work_of_block(rest));
+                }
                 _ => stmt.blocks(&mut |inner| work.then(self.work_of_block(inner))),
             }
         }

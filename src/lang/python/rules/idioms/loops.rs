@@ -1,11 +1,14 @@
 //! `for` and `while` statements.
 
+use std::borrow::Cow;
+
 use super::headers::{Shift, header, indexed, over_items, substitute};
 use super::logic::negated;
 use super::safety::is_pause;
 use super::shapes::{as_expression, edit, has_jump, mentions, rebinds, replace};
 use super::{TEST, polished};
 use crate::lang::python::analysis::types::kind;
+use crate::lang::python::rules::variables::{WALRUS, first_use};
 use crate::lang::python::rules::{Cx, Edit, Spot, Tail};
 use crate::lang::python::syntax::ast::{
     Block, Expr, For, LogicOp, Name, Stmt, StmtKind, Use, walk_exprs, walk_stmts, walk_stmts_mut,
@@ -23,6 +26,7 @@ pub fn condition(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
     let mut offers = Vec::new();
     if let StmtKind::While(test, body, orelse) = &stmts[0].kind
         && orelse.is_empty()
+        && let body = with_store_in_test(body, spot, cx).map_or(Cow::from(body), Cow::from)
         && let Some((
             Stmt {
                 kind: StmtKind::If(inner, then, otherwise),
@@ -65,6 +69,23 @@ pub fn condition(stmts: &[Stmt], spot: &Spot, cx: &Cx) -> Vec<Edit> {
         }
     }
     offers
+}
+
+/// `x=E\nif c(x):X` → `if c(x:=E):X`, which may gain only once the test has moved.
+fn with_store_in_test(body: &[Stmt], spot: &Spot, cx: &Cx) -> Option<Block> {
+    let [store, branch, ..] = body else {
+        return None;
+    };
+    let StmtKind::If(test, ..) = &branch.kind else {
+        return None;
+    };
+    let may_bind = cx.is_finishing() && !spot.in_class && cx.version.0 >= 8;
+    let (name, value) = store.as_definition().filter(|_| may_bind)?;
+    let (_, place) =
+        first_use(name, value, &body[1..2], true, cx).filter(|_| test.mentions(name))?;
+    let (mut rest, mut moved) = (body[1..].to_vec(), Expr::Walrus(name, value.clone().into()));
+    place.swap(&mut rest[0], &mut moved);
+    (moved.as_name() == Some(name) && !cx.is_skipped(WALRUS)).then_some(rest)
 }
 
 /// `x=E\nwhile c(x):X;x=E` → `while c(x:=E):X`
@@ -287,6 +308,13 @@ mod tests {
             "k=input()\nwhile k!='q':u(k);k=input()",
             "while(k:=input())!='q':u(k)",
         );
+        block_shortens(
+            LOOP,
+            "while 1:\n k=input()\n if k=='q':break\n print(k*2)",
+            "while(k:=input())!='q':print(k*2)",
+        );
+        block_keeps(LOOP, "while 1:\n k=input()\n if u()or k:break\n u(k)");
+        block_keeps(LOOP, "while 1:\n k=input()\n if p and k:break\n u(k)");
         block_keeps(LOOP, "while 1:\n if p:u();break\n if u():break");
         block_keeps(LOOP, "k=input()\nwhile k:\n if u():continue\n k=input()");
     }

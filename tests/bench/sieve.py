@@ -89,7 +89,7 @@ def worker(cases: list[Case]) -> Iterator[Callable[[list[str]], int]]:
             starts = range(0, len(codes), BATCH)
             return sum(ask(codes[at : at + BATCH], []) for at in starts)
 
-        known = [
+        known: list[Any] = [
             [at, json.dumps(it["input"]), [], json.dumps(it["output"]), None, SECONDS]
             for at, it in enumerate(cases)
         ]

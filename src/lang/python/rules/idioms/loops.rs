@@ -81,9 +81,9 @@ fn with_store_in_test(body: &[Stmt], spot: &Spot, cx: &Cx) -> Option<Block> {
     };
     let may_bind = cx.is_finishing() && !spot.in_class && cx.version.0 >= 8;
     let (name, value) = store.as_definition().filter(|_| may_bind)?;
-    let (_, place) =
-        first_use(name, value, &body[1..2], true, cx).filter(|_| test.mentions(name))?;
-    let (mut rest, mut moved) = (body[1..].to_vec(), Expr::Walrus(name, value.clone().into()));
+    let mut rest = test.mentions(name).then(|| body[1..].to_vec())?;
+    let (_, place) = first_use(name, value, &rest[..1], true, cx)?;
+    let mut moved = Expr::Walrus(name, value.clone().into());
     place.swap(&mut rest[0], &mut moved);
     (moved.as_name() == Some(name) && !cx.is_skipped(WALRUS)).then_some(rest)
 }
